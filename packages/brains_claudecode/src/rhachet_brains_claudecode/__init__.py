@@ -1,0 +1,1 @@
+"""rhachet's adapter for Claude Code."""

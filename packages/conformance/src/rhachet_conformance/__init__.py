@@ -1,0 +1,1 @@
+"""The contract and live tests that every rhachet adapter must pass."""

@@ -1,0 +1,1 @@
+"""Finds rhachet's installed brain and role suppliers."""

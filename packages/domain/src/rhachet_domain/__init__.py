@@ -1,0 +1,1 @@
+"""The models, protocols and errors that rhachet's packages share."""

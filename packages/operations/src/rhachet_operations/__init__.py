@@ -1,0 +1,1 @@
+"""rhachet's use cases: link, sync, check, import, fire, doctor."""

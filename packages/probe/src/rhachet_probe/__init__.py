@@ -1,0 +1,1 @@
+"""Tries hooks on a real coding agent, against a scripted model."""

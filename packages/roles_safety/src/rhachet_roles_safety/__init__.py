@@ -1,0 +1,1 @@
+"""rhachet's safety roles: guard and fence."""

@@ -1,0 +1,1 @@
+"""rhachet's workflow roles: briefer and pdca."""

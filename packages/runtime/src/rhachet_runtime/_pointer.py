@@ -1,0 +1,26 @@
+"""The text by which the launcher finds this installation."""
+
+import os
+import sys
+
+
+def pointer_text() -> str:
+    """Four lines: format, interpreter, a file that goes with an uninstall, import paths."""
+    here = os.path.abspath(os.path.join(os.path.dirname(__file__), "__init__.py"))
+    paths = {os.path.abspath(path) for path in sys.path if path and _holds_rhachet(path)}
+    paths.add(os.path.dirname(os.path.dirname(here)))
+    return f"rhachet-pointer 1\n{_interpreter()}\n{here}\n{':'.join(sorted(paths))}\n"
+
+
+def _interpreter() -> str:
+    """One spelling for `python`, `python3` and `python3.N`, so that the pointer is stable."""
+    plain = os.path.join(os.path.dirname(sys.executable), "python3")
+    same = os.path.exists(plain) and os.path.samefile(plain, sys.executable)
+    return plain if same else sys.executable
+
+
+def _holds_rhachet(path: str) -> bool:
+    try:
+        return any(name.startswith("rhachet_") for name in os.listdir(path))
+    except OSError:
+        return False

@@ -1,0 +1,149 @@
+"""Run shell commands side by side, each within its own time and memory."""
+
+import os
+import select
+import time
+
+_AT_ONCE = 64
+_KEPT_BYTES = 1 << 20  # of each stream, plus room to echo the input back
+_DRAIN_SECONDS = 0.05
+_SLOW_SECONDS = 0.05
+# The `signal` module costs more to import than a hook costs to start; POSIX fixes these.
+_SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25
+
+
+class Job:
+    """One command. After `run_all`, `code` is its exit status, or None if it timed out."""
+
+    def __init__(self, command: str, stdin: bytes, timeout: float) -> None:
+        self.command = command
+        self.timeout = timeout
+        self.code: int | None = None
+        self.seconds = 0.0
+        self.stdout = bytearray()
+        self.stderr = bytearray()
+        self._unsent = memoryview(stdin)
+        self._room = _KEPT_BYTES + 2 * len(stdin)
+        self._pid = 0
+        self._started = 0.0
+        self._pipes: dict[int, bytearray | None] = {}  # None marks the pipe to its stdin
+
+    def start(self, env: dict[str, str]) -> bool:
+        self._started = time.monotonic()
+        (child_in, stdin), (stdout, child_out), (stderr, child_err) = (os.pipe() for _ in "012")
+        self._pipes = {stdin: None, stdout: self.stdout, stderr: self.stderr}
+        for fd in self._pipes:
+            os.set_blocking(fd, False)
+        ends = (child_in, child_out, child_err)
+        try:
+            self._pid = os.posix_spawn(
+                "/bin/sh",
+                ["sh", "-c", self.command],
+                env,
+                file_actions=[(os.POSIX_SPAWN_DUP2, fd, to) for to, fd in enumerate(ends)],
+                setpgroup=0,
+                setsigdef=(_SIGPIPE, _SIGXFSZ),
+            )
+        except (OSError, ValueError) as error:
+            self.stderr += f"cannot start sh: {error}".encode()
+            self._finish(126)
+        for fd in ends:
+            os.close(fd)
+        return self._pid != 0
+
+    def pump(self, fd: int) -> bool:
+        """Move one chunk through a pipe. False when it has nothing more for now."""
+        sink = self._pipes[fd]
+        try:
+            if sink is None:
+                self._unsent = self._unsent[os.write(fd, self._unsent[: 1 << 16]) :]
+                more = bool(self._unsent)
+            else:
+                chunk = os.read(fd, 1 << 16)
+                sink += chunk[: self._room - len(sink)]
+                more = bool(chunk)
+        except BlockingIOError:
+            return False
+        except OSError:  # the hook did not read its input
+            more = False
+        if not more:
+            del self._pipes[fd]
+            os.close(fd)
+        return more
+
+    def is_over(self) -> bool:
+        pid, status = os.waitpid(self._pid, os.WNOHANG)
+        if pid:
+            self._finish(os.waitstatus_to_exitcode(status))
+        elif time.monotonic() - self._started >= self.timeout:
+            self.kill()
+        return self._pid == 0
+
+    def kill(self) -> None:
+        if not self._pid:
+            return
+        try:
+            os.killpg(self._pid, _SIGKILL)
+        except OSError:  # the shell left its group, or is a zombie on macOS
+            os.kill(self._pid, _SIGKILL)
+        os.waitpid(self._pid, 0)
+        self._finish(None)
+
+    def _finish(self, code: int | None) -> None:
+        """Take what the pipes hold, and wait for no background job that keeps them open."""
+        now = time.monotonic()
+        self.code, self.seconds, self._pid = code, now - self._started, 0
+        for fd, sink in list(self._pipes.items()):
+            while sink is not None and self.pump(fd) and time.monotonic() < now + _DRAIN_SECONDS:
+                pass
+        for fd in self._pipes:
+            os.close(fd)
+        self._pipes = {}
+
+
+def run_all(jobs: list[Job], env: dict[str, str]) -> None:
+    waiting = jobs[::-1]
+    running: list[Job] = []
+    slow_at = time.monotonic() + _SLOW_SECONDS
+    nap = 0.0002
+    try:
+        while waiting or running:
+            while waiting and len(running) < _AT_ONCE:
+                if (job := waiting.pop()).start(env):
+                    running.append(job)
+            if time.monotonic() > slow_at:
+                _unwind_on_termination()
+                slow_at = float("inf")
+            # A shell's exit wakes no poll, so look again soon once its pipes have closed.
+            if all(job._pipes for job in running) and running:
+                _pump_all(running, _SLOW_SECONDS)
+            else:
+                _pump_all(running, nap)
+                nap = min(nap * 2, _SLOW_SECONDS)
+            running = [job for job in running if not job.is_over()]
+    finally:
+        for job in running:
+            job.kill()
+
+
+def _pump_all(running: list[Job], seconds: float) -> None:
+    owners = {fd: job for job in running for fd in job._pipes}
+    if not owners:
+        time.sleep(seconds)
+        return
+    poll = select.poll()
+    for fd, job in owners.items():
+        poll.register(fd, select.POLLOUT if job._pipes[fd] is None else select.POLLIN)
+    for fd, _ in poll.poll(seconds * 1000):
+        owners[fd].pump(fd)
+
+
+def _unwind_on_termination() -> None:
+    """Hooks have their own process groups, so they would outlive a dispatcher that is ended."""
+    import contextlib
+    import signal
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            with contextlib.suppress(ValueError):  # not the main thread
+                signal.signal(number, signal.default_int_handler)

@@ -1,0 +1,1 @@
+"""The hook dao and lossless JSON edits that rhachet's adapters share."""

@@ -1,0 +1,100 @@
+"""Scratch repos for every test. Nothing here needs more than rhachet-runtime to import."""
+
+import json
+import os
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from rhachet_runtime import LAUNCHER, POINTER, make_local, pointer_text, write_atomic
+
+
+class Repo:
+    """A git repo in a folder whose path holds a space, with a throwaway HOME."""
+
+    def __init__(self, root, home):
+        self.root = root
+        self.home = home
+        self.env = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": str(home),
+            "LANG": "C.UTF-8",
+            "GIT_AUTHOR_NAME": "test",
+            "GIT_AUTHOR_EMAIL": "test@example.invalid",
+            "GIT_COMMITTER_NAME": "test",
+            "GIT_COMMITTER_EMAIL": "test@example.invalid",
+        }
+
+    def at(self, root):
+        """The same settings for another folder: a clone, a worktree or a moved checkout."""
+        return Repo(root, self.home)
+
+    def write(self, path, text, executable=False):
+        target = self.root / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(text if isinstance(text, bytes) else text.encode())
+        if executable:
+            target.chmod(0o755)
+        return target
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def json(self, path):
+        return json.loads((self.root / path).read_bytes())
+
+    def role(self, slug, toml):
+        return self.write(f".agent/repo=.this/role={slug}/role.toml", toml)
+
+    def snapshot(self):
+        """Every file's bytes, by relative path."""
+        paths = (path for path in self.root.rglob("*") if path.is_file())
+        named = {str(path.relative_to(self.root)): path for path in paths}
+        return {name: path.read_bytes() for name, path in named.items() if name[:5] != ".git/"}
+
+    def run(self, *argv, stdin="", cwd=".", env=None, **options):
+        return subprocess.run(
+            [str(each) for each in argv],
+            input=stdin,
+            cwd=self.root / cwd,
+            env=self.env | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=600,
+            **options,
+        )
+
+    def git(self, *args):
+        done = self.run("git", *args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit(self, message="work"):
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+
+    def rhachet(self, *args, code=0, **options):
+        """Run the installed command, and check its exit code and that it gave no traceback."""
+        done = self.run(Path(sys.executable).with_name("rhachet"), *args, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def add_launcher(self):
+        """The launcher and its pointer, without a sync."""
+        script = files("rhachet_runtime").joinpath("launcher.sh").read_bytes()
+        write_atomic(self.root / LAUNCHER, script, executable=True)
+        make_local(str(self.root))
+        write_atomic(self.root / POINTER, os.fsencode(pointer_text()))
+
+
+@pytest.fixture
+def repo(tmp_path):
+    scratch = Repo(tmp_path.resolve() / "my repo", tmp_path.resolve() / "home")
+    scratch.root.mkdir()
+    scratch.home.mkdir()
+    scratch.git("init", "-q", "-b", "main")
+    return scratch
