@@ -1,0 +1,92 @@
+"""The files that well-known commands write and remove, as their arguments tell."""
+
+from __future__ import annotations
+
+import os
+
+from .downloads import download_targets
+from .find import Find
+from .model import Command
+from .options import Options
+
+_COPIERS = {
+    **dict.fromkeys(("cp", "mv", "ln"), "-t --target-directory -S --suffix"),
+    "install": "-t --target-directory -m --mode -o --owner -g --group",
+    "rsync": "-e --rsh --exclude --include --filter -f --exclude-from",
+    "scp": "-i -P -o -F -J -l -c",
+}
+_OVERWRITERS = {
+    "tee": "",
+    "sponge": "",
+    "truncate": "-s --size -r --reference",
+    "shred": "-n --iterations -s --size --random-source",
+}
+
+
+def written_by(command: Command) -> list[str]:
+    return [command.path(word) for word in _written(command) if word not in ("", "-")]
+
+
+def removed_by(command: Command) -> tuple[list[str], bool]:
+    """The paths that it deletes, and whether folders go with all that they hold."""
+    words: list[str] = []
+    recursive = False
+    if command.name in ("rm", "grm", "unlink", "shred", "rimraf"):
+        options = Options(command.args, _OVERWRITERS.get(command.name, ""))
+        recursive = command.name == "rimraf" or any(
+            flag in ("-r", "-R") or (len(flag) > 2 and "--recursive".startswith(flag))
+            for flag, _ in options.flags
+        )
+        words = [] if options.has("--help", "--version") else options.operands
+    elif command.name == "find" and (find := Find(command.args)).deletes:
+        words = find.results
+    return [command.path(word) for word in words if word], recursive
+
+
+def moved_by(command: Command) -> list[str]:
+    """The paths that are gone once it has run, though their contents live on."""
+    sources = _copy(command)[0] if command.name == "mv" else []
+    return [command.path(word) for word in sources if word]
+
+
+def _written(command: Command) -> list[str]:
+    name, args = command.name, command.args
+    if name in _OVERWRITERS:
+        return Options(args, _OVERWRITERS[name]).operands
+    if name in _COPIERS:
+        sources, target, into = _copy(command)
+        if into or os.path.isdir(command.path(target)):
+            return [os.path.join(target, os.path.basename(each)) for each in sources]
+        return [target]
+    if name in ("dd", "gdd", "dcfldd"):
+        return [arg[3:] for arg in args if arg.startswith("of=")]
+    if name in ("sed", "gsed", "perl", "ruby"):
+        return _edited_in_place(command)
+    if name in ("awk", "gawk") and "inplace" in args:
+        options = Options(args, "-i -v -F -f")
+        return options.operands[0 if options.has("-f") else 1 :]
+    if name in ("sort", "pv"):
+        return Options(args, "-o --output").values("-o", "--output")
+    return download_targets(command) or []
+
+
+def _copy(command: Command) -> tuple[list[str], str, bool]:
+    """The sources, the target, and whether the target is plainly a folder."""
+    options = Options(command.args, _COPIERS[command.name])
+    operands = options.operands
+    if command.name not in ("rsync", "scp") and options.has("-t", "--target-directory"):
+        return operands, options.value("-t", "--target-directory"), True
+    if len(operands) < 2:
+        return [], "", True
+    return operands[:-1], operands[-1], len(operands) > 2 or operands[-1].endswith(("/", "."))
+
+
+def _edited_in_place(command: Command) -> list[str]:
+    sed = command.name.endswith("sed")
+    programs = "-e --expression -f --file" if sed else "-e -E"
+    # What is joined to `-i` is a backup's suffix, and BSD sed takes an empty one as its own word.
+    args = ["-i" if arg.startswith("-i") else arg for arg in command.args if arg]
+    options = Options(args, programs + ("" if sed else " -M -I -r"))
+    if not options.has("-i", "--in-place"):
+        return []
+    return options.operands[0 if options.has(*programs.split()) else 1 :]

@@ -1,0 +1,60 @@
+"""A command's arguments, split as getopt would."""
+
+
+class Options:
+    """`valued` lists the flags that take a value: `"-u --user"`.
+
+    Flags may follow operands, as in GNU tools, unless `in_order`.
+    """
+
+    def __init__(self, args: list[str], valued: str = "", *, in_order: bool = False) -> None:
+        self.flags: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        self.after_dashes: list[str] = []
+        takes = valued.split()
+        rest = iter(args)
+        for arg in rest:
+            if arg == "--":
+                self.after_dashes = list(rest)
+                self.operands += self.after_dashes
+            elif arg.startswith("--") or arg in takes:
+                flag, equals, value = arg.partition("=")
+                self.flags.append((flag, next(rest, "") if flag in takes and not equals else value))
+            elif arg.startswith("-") and arg != "-":
+                for end, letter in enumerate(arg[1:], 2):
+                    if "-" + letter in takes:
+                        self.flags.append(("-" + letter, arg[end:] or next(rest, "")))
+                        break
+                    self.flags.append(("-" + letter, ""))
+            else:
+                self.operands.append(arg)
+                if in_order:
+                    self.operands += rest
+
+    def has(self, *names: str) -> bool:
+        return any(flag in names for flag, _ in self.flags)
+
+    def values(self, *names: str) -> list[str]:
+        return [value for flag, value in self.flags if flag in names]
+
+    def value(self, *names: str) -> str:
+        """The last value given, or the empty string."""
+        return ["", *self.values(*names)][-1]
+
+
+def git_options(args: list[str]) -> Options:
+    """git's own flags. The operands are the subcommand and its arguments."""
+    return Options(args, "-C -c --git-dir --work-tree --namespace --config-env", in_order=True)
+
+
+def docker_words(name: str, args: list[str]) -> list[str]:
+    """The subcommand and its arguments for docker and its like; empty for any other program."""
+    if name in ("docker-compose", "podman-compose"):
+        args = ["compose", *args]
+    elif name not in ("docker", "podman", "nerdctl"):
+        return []
+    words = Options(args, "-H --host -c --context --config -l --log-level", in_order=True).operands
+    if words[:1] != ["compose"]:
+        return words
+    valued = "-f --file -p --project-name --profile --env-file --project-directory"
+    return ["compose", *Options(words[1:], valued, in_order=True).operands]

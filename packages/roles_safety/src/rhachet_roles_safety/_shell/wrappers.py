@@ -1,0 +1,214 @@
+"""What a command goes on to run: `sudo`, `xargs`, `sh -c`, `find -exec` and their like."""
+
+from __future__ import annotations
+
+from .find import Find
+from .model import DOWNLOAD, UNKNOWN, Command
+from .options import Options, docker_words
+from .output import LISTED, content
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "mksh", "ash", "fish", "csh", "tcsh")
+# The flags that give an interpreter its program in place of a file or stdin.
+_INTERPRETERS = {
+    "python": "-c -m",
+    "pypy": "-c -m",
+    "perl": "-e -E",
+    "ruby": "-e",
+    "node": "-e -p --eval --print",
+    "php": "-r -f",
+    "lua": "-e",
+    "pwsh": "-c -Command -File",
+}
+# A prefix's flags that take a value, and how many operands come before its command.
+_PREFIXES = {
+    "sudo": ("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
+    "doas": ("-u -C", 0),
+    "pkexec": ("--user", 0),
+    "env": ("-u -C -S -P --unset --chdir --split-string", 0),
+    "exec": ("-a", 0),
+    "time": ("-f -o --format --output", 0),
+    "timeout": ("-s -k --signal --kill-after", 1),
+    "nice": ("-n --adjustment", 0),
+    "ionice": ("-c -n --class --classdata", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "caffeinate": ("-t -w", 0),
+    "strace": ("-o -e -p -s -u", 0),
+    "flock": ("-w -E --timeout", 1),
+    "npx": ("-p --package", 0),
+    "uvx": ("--from --with -p --python", 0),
+    **dict.fromkeys(("chroot", "chrt", "taskset", "gosu", "su-exec"), ("", 1)),
+    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "unbuffer"), ("", 0)),
+    **dict.fromkeys(("fakeroot", "noglob", "coproc", "bunx", "unshare", "systemd-run"), ("", 0)),
+    UNKNOWN: ("", 0),  # as in `$SUDO make install`
+}
+# A project tool, and its subcommand that runs a program.
+RUNNERS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "conda"), "run"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), "exec"),
+}
+_SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w"
+_XARGS = "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --jobs"
+
+
+class Launch:
+    """A command's `words`, or the text of a `script` and its arguments from `$0` on."""
+
+    def __init__(
+        self,
+        words: list[str],
+        *,
+        script: str | None = None,
+        stdin: str | None = None,
+        cwd: str = "",
+        remote: bool = False,
+        same_shell: bool = False,
+        env: dict[str, str] | None = None,
+    ) -> None:
+        self.words = words
+        self.script = script
+        self.stdin = stdin  # None: that of the wrapper
+        self.cwd = cwd
+        self.remote = remote
+        self.same_shell = same_shell
+        self.env = env or {}
+
+
+def launches(command: Command, files: dict[str, str]) -> Iterator[Launch]:
+    """`files` has the text of each file that the script has written so far."""
+    name, args = command.name, command.args
+    if name in _PREFIXES or name == "gtimeout":
+        yield from _prefix(command)
+    elif name in _SHELLS:
+        yield from _shell(command, files)
+    elif name == "eval":
+        if all(each.replace("-", "_").isidentifier() for each in args):
+            yield Launch(args, same_shell=True)
+        else:
+            yield Launch([], script=" ".join(args).removeprefix("-- "), same_shell=True)
+    elif name in ("source", ".") and args:
+        yield from _file(command, args, files, same_shell=True)
+    elif name == "trap" and len(operands := Options(args, in_order=True).operands) > 1:
+        yield Launch([], script=operands[0])
+    elif name == "watch":
+        yield Launch([], script=" ".join(Options(args, "-n --interval", in_order=True).operands))
+    elif name in ("su", "runuser", "script"):
+        options = Options(args, "-c --command -s -u -g")
+        if options.has("-c", "--command"):
+            yield Launch([], script=options.value("-c", "--command"))
+        else:
+            yield Launch(options.after_dashes or ["sh"])
+    elif name in ("xargs", "parallel"):
+        yield from _xargs(command)
+    elif name == "find":
+        find = Find(args)
+        for words in find.commands:
+            for result in find.results:
+                yield Launch([word.replace("{}", result) for word in words])
+    elif name in RUNNERS and args[:1] == [RUNNERS[name]]:
+        valued = "--with --python -p --project --package --group --extra --env-file -n --name"
+        yield Launch(Options(args[1:], valued, in_order=True).operands)
+    elif name.rstrip("0123456789.") in _INTERPRETERS:
+        yield from _interpreter(command, files)
+    elif files and "/" in command.words[0]:
+        text = content(command, command.words[0], files)
+        if name.endswith(".sh") or text.partition("\n")[0].endswith("sh"):
+            yield from _file(command, command.words, files)
+    else:
+        yield from _elsewhere(command)
+
+
+def _prefix(command: Command) -> Iterator[Launch]:
+    name = command.name.removeprefix("g")
+    valued, skipped = _PREFIXES[name]
+    options = Options(command.args, valued, in_order=True)
+    if name in ("command", "sudo") and options.has("-v", "-V", "-l"):
+        return
+    words = options.value("-S", "--split-string").split() + options.operands[skipped:]
+    if name == "flock" and words[:1] == ["-c"]:
+        words = ["sh", *words]
+    env = {}
+    for at, word in enumerate([*words, ""]):
+        key, equals, value = word.partition("=")
+        if word not in ("-", "--") and not (equals and key.isidentifier()):
+            words = words[at:]
+            break
+        env[key] = value
+    if not words and name in ("sudo", "doas") and options.has("-s", "-i", "--shell", "--login"):
+        words = ["sh"]
+    cwd = options.value("--chdir", {"env": "-C", "sudo": "-D"}.get(name, ""))
+    yield Launch(words, cwd=cwd, env=env, same_shell=name in ("command", "builtin", "time"))
+
+
+def _shell(command: Command, files: dict[str, str]) -> Iterator[Launch]:
+    options = Options(command.args, "-o -O +o +O --rcfile --init-file", in_order=True)
+    operands = options.operands
+    if options.has("-n", "--version", "--help"):
+        return
+    if options.has("-c", "--command"):
+        if operands:
+            yield Launch(operands[1:], script=operands[0])
+    else:
+        reads_stdin = options.has("-s") or not operands
+        yield from _file(command, ["-", *operands] if reads_stdin else operands, files)
+
+
+def _file(
+    command: Command, words: list[str], files: dict[str, str], *, same_shell: bool = False
+) -> Iterator[Launch]:
+    text = content(command, words[0], files)
+    if text.strip() not in ("", UNKNOWN):
+        stdin = "" if text is command.stdin else None
+        yield Launch(words, script=text, stdin=stdin, same_shell=same_shell)
+
+
+def _interpreter(command: Command, files: dict[str, str]) -> Iterator[Launch]:
+    """Only whether the program is a download: its language is not read."""
+    inline = _INTERPRETERS[command.name.rstrip("0123456789.")]
+    options = Options(command.args, inline + " -W -X", in_order=True)
+    if options.has("--version", "--help", "--check"):
+        return
+    programs = options.values(*inline.split())
+    if not programs:
+        from_stdin = not options.operands or (command.name == "php" and options.after_dashes)
+        programs = [content(command, "-" if from_stdin else options.operands[0], files)]
+    if programs[0].strip() in (DOWNLOAD, "-") and DOWNLOAD in programs[0] + command.stdin:
+        yield Launch([DOWNLOAD])
+
+
+def _xargs(command: Command) -> Iterator[Launch]:
+    options = Options(command.args, _XARGS, in_order=True)
+    words, text = options.operands or ["echo"], command.stdin
+    if ":::" in words:
+        at = words.index(":::")
+        words, text = words[:at], "\n".join(words[at + 1 :])
+    slot = options.value("-I", "-J", "--replace")
+    if not slot and (options.has("-i", "--replace") or command.name == "parallel"):
+        slot = "{}"
+    lines = [line for line in text.splitlines() if line] or [UNKNOWN]
+    if slot and any(slot in word for word in words):
+        for line in lines:
+            below = "/*" if line.endswith(LISTED) else "/" + line
+            filled = [word.replace("/" + slot, below).replace(slot, line) for word in words]
+            yield Launch(filled, stdin="")
+    elif options.has("-0", "--null", "-d", "--delimiter"):
+        yield Launch(words + lines, stdin="")
+    else:
+        yield Launch(words + [each.strip("'\"") for each in " ".join(lines).split()], stdin="")
+
+
+def _elsewhere(command: Command) -> Iterator[Launch]:
+    if command.name == "ssh":
+        after_host = Options(command.args, _SSH, in_order=True).operands[1:]
+        words = Options(after_host, _SSH, in_order=True).operands
+        yield Launch([], script=" ".join(words or ["sh"]), remote=True)
+    elif command.name in ("kubectl", "oc") and "exec" in command.args:
+        yield Launch(Options(command.args).after_dashes, remote=True)
+    elif words := docker_words(command.name, command.args):
+        words = words[1:] if words[0] in ("compose", "container") else words
+        if words[:1] == ["exec"]:
+            valued = "-e --env --env-file -u --user -w --workdir --index"
+            yield Launch(Options(words[1:], valued, in_order=True).operands[1:], remote=True)

@@ -1,0 +1,47 @@
+"""The folders that the fence runs between, and how git's files tell them."""
+
+from __future__ import annotations
+
+import os
+
+
+class Folders:
+    """Real, absolute paths. One that is empty is not known, or does not apply."""
+
+    def __init__(
+        self, worktree: str, *, main: str = "", agents: str = "", others: tuple[str, ...] = ()
+    ) -> None:
+        self.worktree = worktree
+        self.main = main
+        self.agents = agents
+        self.others = others  # the repo's other linked worktrees
+
+
+def linked_worktree(root: str) -> Folders | None:
+    """None for a main checkout, a submodule, or a folder that is no repo."""
+    own = _follow(os.path.join(root, ".git"), "gitdir: ")
+    common = own and _follow(os.path.join(own, "commondir"))
+    if not common:
+        return None
+    worktree = os.path.realpath(root)
+    records = os.path.join(common, "worktrees")
+    names = sorted(os.listdir(records)) if os.path.isdir(records) else []
+    links = (_follow(os.path.join(records, name, "gitdir")) for name in names)
+    others = tuple(os.path.dirname(link) for link in links if link)
+    return Folders(
+        worktree,
+        main=os.path.dirname(common) if os.path.basename(common) == ".git" else common,
+        others=tuple(other for other in others if other != worktree),
+    )
+
+
+def _follow(file: str, prefix: str = "") -> str:
+    """The path that one of git's one-line files holds. Empty if there is no such file."""
+    try:
+        with open(file, "rb") as opened:
+            line = os.fsdecode(opened.readline()).rstrip("\r\n")
+    except OSError:
+        return ""
+    if not line.startswith(prefix) or line == prefix:
+        return ""
+    return os.path.realpath(os.path.join(os.path.dirname(file), line.removeprefix(prefix)))
