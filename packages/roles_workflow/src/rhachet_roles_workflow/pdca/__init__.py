@@ -1,0 +1,23 @@
+"""The `pdca` role: take a feature through plan, design, do, check and act to its report.
+
+A hook runs on most tool calls, so each module is imported only by the path that needs it.
+"""
+
+from .._problem import Problem
+
+__all__ = ["main"]
+
+
+def main(argv: list[str]) -> int:
+    try:
+        if argv == ["hook"]:
+            from ._hook import serve
+
+            serve()
+        else:
+            from ._commands import run
+
+            run(argv)
+    except Problem as problem:
+        return problem.report()
+    return 0

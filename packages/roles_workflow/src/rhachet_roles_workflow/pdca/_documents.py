@@ -1,0 +1,87 @@
+"""The documents of the cycle: their names, their places and their first text."""
+
+import os
+
+from .._problem import Problem
+from ._cycle import Progress
+from ._role import Role
+from ._state import timestamp
+from ._store import cannot
+
+FOLDERS = {
+    "plan": "docs/01-plan",
+    "design": "docs/02-design",
+    "analysis": "docs/03-analysis",
+    "report": "docs/04-report",
+}
+KIND_OF_STEP = {"plan": "plan", "design": "design", "analyze": "analysis", "report": "report"}
+
+_LONGEST_NAME = 60  # with its suffix, a file name in any script stays within 255 bytes
+
+
+def is_feature_name(name: str) -> bool:
+    letters = name.replace("-", "_").replace(".", "_")
+    return name[:1].isalnum() and f"_{letters}".isidentifier() and len(name) <= _LONGEST_NAME
+
+
+def check_name(name: str, *, tracked: bool) -> None:
+    """A feature that another tool tracked may have any name that stays in its folder."""
+    if is_feature_name(name) or (tracked and name.isprintable() and "/" not in name):
+        return
+    raise Problem(
+        f"{name!r:.80} cannot be a feature's name",
+        f"use up to {_LONGEST_NAME} letters, digits, `-`, `_` and `.`, "
+        "starting with a letter or digit, as in user-auth",
+    )
+
+
+def document_path(kind: str, feature: str) -> str:
+    return f"{FOLDERS[kind]}/features/{feature}.{kind}.md"
+
+
+def is_document(root: str, path: str) -> bool:
+    """Whether an absolute path leads to Markdown in one of the cycle's folders."""
+    try:
+        real = os.path.realpath(path)
+    except ValueError:  # no file can have such a name
+        return False
+    return (
+        "\0" not in path
+        and real.endswith(".md")
+        and any(
+            real.startswith(os.path.realpath(os.path.join(root, folder)) + "/")
+            for folder in FOLDERS.values()
+        )
+    )
+
+
+def create_document(root: str, role: Role, kind: str, feature: str, progress: Progress) -> bool:
+    """Write the document from its template. False if it exists: then it is left as it is."""
+    text = role.text(f"templates/{kind}.md")
+    for field, value in (
+        ("date", timestamp()[:10]),
+        ("rate", "not measured" if progress.rate is None else f"{progress.rate}%"),
+        ("iterations", str(progress.iterations)),
+        ("feature", feature),
+    ):
+        text = text.replace("{{" + field + "}}", value)
+    path = document_path(kind, feature)
+    target = os.path.join(root, path)
+    try:
+        if os.path.lexists(target):
+            return False
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        _write_new(target, text.encode())
+    except OSError as error:
+        raise cannot("create", path, error) from None
+    return True
+
+
+def _write_new(target: str, data: bytes) -> None:
+    descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+    except BaseException:
+        os.unlink(target)  # half a document would never be replaced
+        raise

@@ -1,0 +1,140 @@
+"""Whether a shell command is one that every phase permits. What is not known to be, is not."""
+
+import os
+
+from .._length import one_line
+from ._documents import is_document
+from ._readers import HARMLESS, only_reads
+from ._shell import UNKNOWN, scan
+
+_KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done")
+_SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr")
+_SYSTEM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+# These decide what a harmless-looking command runs.
+_RISKY_VARIABLES = ("PATH", "LD_", "DYLD_", "GIT_", "PAGER", "BASH_ENV", "RIPGREP_")
+_PROJECT_RUNNERS = (
+    *(["uv", "run"], ["poetry", "run"], ["pdm", "run"], ["pipenv", "run"], ["hatch", "run"]),
+    *(["npx"], ["bunx"], ["pnpm", "exec"], ["pnpm"], ["yarn"], ["bundle", "exec"]),
+    *(["python", "-m"], ["python"]),
+)
+
+
+class ShellCheck:
+    def __init__(self, root: str, test_commands: list[str]) -> None:
+        self._root = root
+        self._tests = [_plain(each.split()) for each in test_commands]
+        self._folders: set[str] = set()  # each that the script may be in by now
+
+    def objection(self, script: str, cwd: str) -> str:
+        """Why the script may change the project, or "" if it only reads, tests or documents."""
+        self._folders = {cwd}
+        try:
+            return self._script(script)
+        except (ValueError, RecursionError) as error:
+            return f"pdca cannot tell what this command does: {error}"
+
+    def _script(self, script: str) -> str:
+        for command in scan(script):
+            for output in command.outputs:
+                if not self._may_write(output):
+                    return f"this command writes to {_shown([output])}"
+            if not self._permits(command.words):
+                return f"{_shown(command.words)} is not known to be read-only"
+        return ""
+
+    def _permits(self, words: list[str]) -> bool:
+        while words and (words[0] in _KEYWORDS or _is_safe_assignment(words[0])):
+            words = words[1:]
+        if not words or words[0] == "for" or self._is_test(words) or _is_ours(words):
+            return True
+        folder, program = os.path.split(words[0])
+        args = words[1:]
+        if folder not in _SYSTEM_FOLDERS or UNKNOWN in program:
+            return False
+        match program, args:
+            case "cd", _:
+                self._enter(args[0] if len(args) == 1 and args[0] != "-" else UNKNOWN)
+                return True
+            case "command", ["-v" | "-V", *_]:
+                return True
+            case ("timeout", [_, *inner]) | ("env" | "time" | "command" | "export", [*inner]):
+                return self._permits(inner)
+            case "sh" | "bash" | "zsh", ["-c" | "-lc" | "-ec", script]:
+                return UNKNOWN not in script and not self._script(script)
+            case "tee", _:
+                return all(arg == "-a" or self._may_write(arg) for arg in args)
+            case "xargs", _:
+                return _xargs_program(args) in HARMLESS
+            case "find", _:
+                return only_reads("find", _without_harmless_execs(args))
+        return only_reads(program, args)
+
+    def _is_test(self, words: list[str]) -> bool:
+        words = _plain(words)
+        if any(_begins(words, test) for test in self._tests):
+            return True
+        return any(
+            len(words) > len(runner)
+            and _begins(words, runner)
+            and self._is_test(words[len(runner) :])
+            for runner in _PROJECT_RUNNERS
+        )
+
+    def _enter(self, folder: str) -> None:
+        # A `cd` can fail or end with its subshell, so the earlier folders stay possible.
+        if len(self._folders) > 16 or folder.startswith("~"):
+            self._folders = {UNKNOWN}
+        self._folders |= {os.path.join(each, folder) for each in self._folders}
+
+    def _may_write(self, path: str) -> bool:
+        return path in _SINKS or all(
+            is_document(self._root, os.path.join(folder, path)) for folder in self._folders
+        )
+
+
+def _plain(words: list[str]) -> list[str]:
+    """With the program's folder dropped, and any Python spelt `python`."""
+    program = os.path.basename(words[0])
+    return ["python" if program.rstrip("0123456789.") == "python" else program, *words[1:]]
+
+
+def _begins(words: list[str], start: list[str]) -> bool:
+    return len(words) >= len(start) and all(
+        word.startswith(wanted[:-1]) if wanted.endswith("*") else word == wanted
+        for word, wanted in zip(words, start, strict=False)
+    )
+
+
+def _is_ours(words: list[str]) -> bool:
+    match _plain(words):
+        case ["rhachet", "run", role, *_]:
+            return role.removeprefix("workflow/") in ("pdca", "briefer")
+    return False
+
+
+def _is_safe_assignment(word: str) -> bool:
+    name, equals, value = word.partition("=")
+    risky = name.startswith(_RISKY_VARIABLES) and not (name.endswith("PAGER") and value == "cat")
+    return bool(equals) and name.isidentifier() and not risky
+
+
+def _xargs_program(args: list[str]) -> str:
+    rest = iter(args)
+    for arg in rest:
+        if arg in ("-n", "-I", "-L", "-P", "-d"):
+            next(rest, "")
+        elif arg not in ("-0", "-r") and not arg.startswith(("-n", "-I", "-L", "-P", "-d")):
+            return arg
+    return "echo"
+
+
+def _without_harmless_execs(args: list[str]) -> list[str]:
+    return [
+        arg
+        for arg, following in zip(args, [*args[1:], ""], strict=False)
+        if not (arg in ("-exec", "-execdir") and following in HARMLESS)
+    ]
+
+
+def _shown(words: list[str]) -> str:
+    return f"`{one_line(' '.join(words).replace(UNKNOWN, '$'), 120)}`"

@@ -1,0 +1,130 @@
+"""Changes of state, the same whether a command or a hook asks for them."""
+
+from .._problem import Problem, suggest
+from ._cycle import Progress, advance
+from ._documents import KIND_OF_STEP, check_name, create_document, document_path
+from ._project import Project
+from ._settings import Settings
+from ._state import Status
+from ._wording import command, guidance, next_command, place
+
+
+def take_step(
+    project: Project,
+    step: str,
+    name: str | None,
+    rate: float | None = None,
+    *,
+    cause: str,
+    only_from: str | None = None,
+) -> str:
+    """Move a feature (by default the primary one), create its document, and say what happened.
+
+    With `only_from`, a feature that is in another phase by now stays there, and nothing is said.
+    """
+    store = project.store
+    _resolve(project, store.status(), step, name, rate)  # a refusal must not even create docs/
+    with store:
+        status = store.status()
+        if only_from and status.phase != only_from:
+            return ""
+        name, after = _resolve(project, status, step, name, rate)
+        lines = [f"PDCA: {place(name, after)}", *_verdict(name, after, project.settings)]
+        if kind := KIND_OF_STEP.get(step):
+            created = create_document(project.root, project.role, kind, name, after)
+            path = document_path(kind, name)
+            lines.append(f"Created {path}: fill it in." if created else f"Kept {path} as it is.")
+        status.move(name, after, cause)
+        store.save(status)
+    if step != "archive":
+        return "\n".join(lines + guidance(project, name, after))
+    if (primary := status.primary) is None:
+        return "\n".join([*lines, f"Next: `{command('plan', 'FEATURE')}`"])
+    lines.append(f"The primary feature: {place(primary, status.of(primary))}")
+    return "\n".join(lines + guidance(project, primary, status.of(primary)))
+
+
+def switch(project: Project, name: str | None) -> str:
+    store = project.store
+    find_feature(store.status(), name)
+    with store:
+        status = store.status()
+        name = find_feature(status, name)
+        progress = status.of(name)
+        if progress.phase == "archived":
+            raise Problem(f"{name} is archived", f"reopen it with `{command('plan', name)}`")
+        status.make_primary(name)
+        status.log("feature_switch", feature=name)
+        store.save(status)
+    return "\n".join([f"PDCA: {place(name, progress)}", *guidance(project, name, progress)])
+
+
+def use_skill(project: Project, name: str) -> str:
+    skills = project.role.skills()
+    if name != "none" and name not in skills:
+        raise Problem(
+            f"there is no skill {name!r:.80}{suggest(name, list(skills))}",
+            f"the skills are {', '.join(skills)}; `none` ends the active one",
+        )
+    with project.store:
+        memory = project.store.memory()
+        memory.use_skill(None if name == "none" else name)
+        project.store.save(memory)
+    if name == "none":
+        return "PDCA: no skill is active."
+    return (
+        f"PDCA: the {name} skill is active. {skills[name]['advice']}\n"
+        f"Its tools: {', '.join(skills[name]['tools'])}. End it with `{command('skill', 'none')}`."
+    )
+
+
+def _resolve(
+    project: Project, status: Status, step: str, name: str | None, rate: float | None
+) -> tuple[str, Progress]:
+    """The feature that is meant, and where the step takes it."""
+    if name is not None and name not in status.names:
+        check_name(name, tracked=False)
+    if name is None or step != "plan":
+        name = find_feature(status, name)
+    if step in KIND_OF_STEP:
+        check_name(name, tracked=True)
+    before = status.of(name) if name in status.names else None
+    if after := advance(before, step, rate):
+        return name, after
+    raise Problem(
+        f"cannot {step} {name}: its phase is {before and before.phase}",
+        f"its next step is `{next_command(name, before, project.settings)}`",
+    )
+
+
+def find_feature(status: Status, name: str | None) -> str:
+    name = status.primary if name is None else name
+    if name is None:
+        raise Problem(
+            "no feature was named, and there is no primary feature",
+            f"name one, or start one with `{command('plan', 'FEATURE')}`",
+        )
+    if name not in status.names:
+        raise Problem(
+            f"there is no feature {name!r:.80}{suggest(name, status.names)}",
+            f"start it with `{command('plan', name)}`",
+        )
+    return name
+
+
+def _verdict(name: str, progress: Progress, settings: Settings) -> list[str]:
+    """What the figures mean, in the phases where they decide something."""
+    lines = []
+    mark = f"the pass mark of {settings.pass_mark:g}%"
+    passed = progress.rate is not None and progress.rate >= settings.pass_mark
+    if progress.phase == "check":
+        lines.append(f"That meets {mark}." if passed else f"That is below {mark}.")
+    if progress.phase == "completed" and not passed:
+        lines.append(f"It never met {mark}: say so in the report.")
+    stuck = progress.phase == "act" or (progress.phase == "check" and not passed)
+    if stuck and progress.iterations >= settings.max_iterations:
+        lines.append(
+            f"Warning: the limit of {settings.max_iterations} iterations is reached. Take the gaps "
+            f"that remain to the user, or finish with `{command('report', name)}`."
+        )
+    return lines
