@@ -3,6 +3,8 @@
 The grammar ends a heredoc at the wrong line, misses substitutions in one, takes quadratic time on
 a long one, joins neighbouring backticks and splits a word at a line continuation. So a heredoc or
 here-string becomes `< HERE"text"`, backticks become `$(…)`, and an escape becomes a quote.
+It also breaks `$a/$b/c` apart, and joins or drops words of punctuation, so a variable gets braces
+and such a word gets quotes.
 """
 
 import re
@@ -11,9 +13,18 @@ from .model import UNKNOWN, TooInvolved
 
 HERE = "\ufdd3"  # begins a redirection's target that is the text itself, not a file's name
 
-_TOKEN = re.compile(r"\$?\(\(?|\$[{'\"]?|<<[<-]?|<>|\)\)?|\[\[?|\]\]|=[=~]|case|esac|[\\'\"`#{}\n]")
+_TOKEN = re.compile(
+    r"\$?\(\(?|\$(?:[A-Za-z_]\w*|[\d@*{'\"])?|<<[<-]?|<>|\)\)?|\[\[?|\]\]?|=[=~]|case|esac"
+    r"|-(?=\s)|for \w+ do(?=\s)|[\\'\"`#{}\n]",
+    re.ASCII,
+)
 _BREAKS = " \t\r\n;&|()<>"
-_CLOSERS = {'"': '"', "(": "\n)", "((": "))", "${": "}", "[[": " ]]", "case": "\nesac"}
+# What may be open, and what closes it. A "sum" is a bracket within arithmetic.
+_CLOSERS = {'"': '"', "(": "\n)", "((": "))", "sum": ")", "${": "}", "[[": " ]]", "case": "\nesac"}
+_KEYWORDS = (
+    *("if", "then", "else", "fi", "while", "until", "do", "done", "esac", "time"),
+    *("!", "{", " }", "]]"),
+)
 _DEEPEST = 60
 
 
@@ -29,6 +40,8 @@ class Mended:
         self._at = 0
         self._out: list[str] = []
         self._open = ["heredoc" if heredoc else "script"]
+        self._cuts: list[int] = []
+        self._doubles: list[int] = []  # the slot of each `((` that is open
         self._waiting: list[tuple[int, str, bool, bool]] = []  # slot, delimiter, quoted, `<<-`
         while found := _TOKEN.search(source, self._at):
             self._out.append(source[self._at : found.start()])
@@ -39,24 +52,29 @@ class Mended:
         self.unclosed |= len(self._open) > 1
         self.text = "".join(self._out)
 
+    def lines(self) -> list[str]:
+        """`text`, cut at each line break and `case` pattern that is in no quote or bracket."""
+        cuts = [0, *self._cuts, len(self._out)]
+        return ["".join(self._out[cuts[at] : cuts[at + 1]]) for at in range(len(cuts) - 1)]
+
     def _respell(self, token: str, start: int) -> str:
         inside = self._open[-1]
         quoted = inside in ('"', "heredoc")
+        if token in ("\n", ")") and inside in ("script", "case"):
+            self._cuts.append(len(self._out) + 1)
         if token == "\\":
             return self._escape(inside)
         if token == "`":
             return self._backticks(inside)
         if token in ("$(", "$(("):
-            self._open.append(token[1:])
-            return token
+            return self._bracket(token, inside)
         if token == "${":
             return self._parameter()
+        if token[0] == "$" and token not in ("$", "$'", '$"'):
+            return "${" + token[1:] + "}"
         if token[0] == "$" and (quoted or token == "$"):
             self._at = start + 1
-            following = self._source[self._at : self._at + 1] or " "
-            if following.isascii() and (following.isalnum() or following in "_@*"):
-                return "$"
-            if following in "?$!#-":
+            if self._source.startswith(tuple("?$!#-"), self._at):
                 self._at += 1
                 return UNKNOWN
             return "\\$" if quoted else "'$'"
@@ -80,7 +98,7 @@ class Mended:
             return token
         if token[0] in "()":
             return self._bracket(token, inside)
-        return token if inside == "((" else self._syntax(token, start, inside)
+        return token if inside in ("((", "sum") else self._syntax(token, start, inside)
 
     def _syntax(self, token: str, start: int, inside: str) -> str:
         source = self._source
@@ -101,17 +119,27 @@ class Mended:
             return "< " + HERE
         elif token in ("<<", "<<-"):
             return self._heredoc(strips=token == "<<-")
+        elif token.startswith("for") and begins and self._begins_command(start):
+            return token.removesuffix(" do") + "; do"
         elif token == "<>":
             return ">>"
         elif token in ("[[", "case") and alone and self._begins_command(start):
             self._open.append(token)
-        elif token == "esac" and alone and inside == "case":
+        elif token == "esac" and alone and inside == "case" and self._begins_command(start):
             self._open.pop()
-        elif token in ("[", "[[", "==", "=~") and alone:
+        elif (token in ("-", "==", "=~") and alone) or (token[0] in "[]" and begins):
             return f"'{token}'"
-        elif token == "{" and begins and "," in source[start : start + 80].split(None, 1)[0]:
-            return "''{"
+        elif token in "{}" and begins and not self._is_group(token, start, alone):
+            return "''" + token
         return token
+
+    def _is_group(self, brace: str, start: int, alone: bool) -> bool:
+        if brace == "}":
+            return self._begins_command(start)
+        return alone or self._before(start).replace(" ", "").endswith("()")
+
+    def _before(self, start: int) -> str:
+        return self._source[max(0, start - 200) : start].rstrip(" \t")
 
     def _follows_word(self, start: int) -> bool:
         """Whether the break before `start` is escaped or ends a substitution."""
@@ -119,22 +147,27 @@ class Mended:
         return start > 0 and last[-1] not in " \t\n;&|("
 
     def _begins_command(self, start: int) -> bool:
-        before = self._source[max(0, start - 200) : start].rstrip(" \t")
-        keywords = ("if", "elif", "then", "else", "while", "until", "do", "!", "{", "time")
-        return not before or before[-1] in "\n;&|()" or before.endswith(keywords)
+        before = self._before(start)
+        return not before or before[-1] in "\n;&|()" or before.endswith(_KEYWORDS)
 
     def _bracket(self, token: str, inside: str) -> str:
-        if token[0] == "(":
-            self._open += ["(", "("] if token == "((" and inside == "((" else [token]
+        if token[-1] == "(":
+            sums = token[0] == "(" and inside in ("((", "sum")
+            opened = ["sum"] * len(token) if sums else [token.lstrip("$")]
+            self._open += opened
+            self._doubles += [len(self._out)] if opened == ["(("] else []
             return token
         if token == "))" and inside == "((":
             self._open.pop()
+            self._doubles.pop()
             return token
         self._at -= len(token) - 1
-        if inside == "(":
+        if inside in ("(", "sum"):
             self._open.pop()
         elif inside == "((":  # it was two subshells, not arithmetic
             self._open[-1] = "("
+            slot = self._doubles.pop()
+            self._out[slot] = self._out[slot].replace("((", "( (")
         return ")"
 
     def _escape(self, inside: str) -> str:

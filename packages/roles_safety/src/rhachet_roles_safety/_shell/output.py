@@ -38,7 +38,8 @@ def output_of(command: Command, files: dict[str, str]) -> str:
     if name == "find":
         return _lines(Find(args).results)
     if (targets := download_targets(command)) is not None:
-        return DOWNLOAD + "\n" if "-" in targets else ""
+        # wget prints nothing without `-O -`, but whoever pipes it on means it to.
+        return DOWNLOAD + "\n" if "-" in targets or name == "wget" else ""
     options = Options(args)
     operands = options.operands
     if name == "ls":

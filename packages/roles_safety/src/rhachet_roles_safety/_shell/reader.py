@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .downloads import download_targets, verifies
 from .grammar import parse, text_of
-from .mend import HERE
+from .mend import HERE, Mended
 from .model import DOWNLOAD, UNKNOWN, Command, Redirection, Script, TooInvolved, locate, tidy
 from .output import output_of
 from .scope import GAP, Scope
@@ -73,7 +73,13 @@ class _Reader:
     def source(self, text: str, scope: Scope, stdin: str) -> Task:
         self._spend(50 + len(text) // 20)
         root, well_formed = parse(text)
-        self.script.malformed |= not well_formed
+        if not well_formed:
+            # An error can swallow the commands after it, so each line is also read alone.
+            self.script.malformed = True
+            aside = self._fork(scope)
+            for line in filter(str.strip, Mended(text).lines()):
+                self._spend(20)
+                yield self._statement(parse(line)[0], aside, stdin, [])
         return (yield self._statement(root, scope, stdin, []))
 
     def _spend(self, units: int) -> None:

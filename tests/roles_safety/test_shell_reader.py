@@ -1,0 +1,43 @@
+"""The reader against a real bash, on syntax that tree-sitter-bash misreads by itself.
+
+These scripts are run, so they may call only `p`, a function that prints its arguments.
+"""
+
+import pytest
+
+from rhachet_roles_safety._shell.reader import read
+
+PRINTER = "exec 9>&1 >/dev/null; p() { local IFS='|'; printf '%s\\0' \"$*\" >&9; }\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'v=V; p $v/$v/x "$v $v" \'$v\' \\$v ${v}z a$ "$"',
+        "p {} {} ] } [ == a {a,b}c {a}",
+        "p a - 2>/dev/null z",
+        "p a\\\nb \\ c 'it'\\''s' \"q\\\"r\" $'a\\tb' \"a\n b\"",
+        "p a | p b | p c\np d -e 2>&1 | p f",
+        "if p a; then\n p b | p c | p d -\nelse\n :\nfi",
+        "p a\n\\p b",
+        "p `p a` `p b \\`p c\\``",
+        'p "$(( p a ) )"; : $(( (1 << 2) * ((3)) )); p b',
+        "p a#b '#' # it's $(p no)\np c",
+        "p a <<E|p b\n  $(p c) `p d` \\$(p no) ' \"\nEnd\n E\nE\np e",
+        "p a <<A <<-'B'; p b\np no\nA\n\t$(p no)\n\tB\np c",
+        "(p a <<E) && p b\np no\nE",
+        'p "$(case a in a) p b "c d";; esac)"',
+        "set -- a b; for i do p x; break; done; for i in a b; do p $i; done",
+        'f() { p "$2" "$@"; }; f a \'b c\'',
+    ],
+)
+def test_the_reader_finds_the_commands_that_bash_runs(repo, script):
+    done = repo.run("bash", "-c", PRINTER + script)
+    assert done.stderr == ""
+    seen = read(script, str(repo.root), {})
+    # A `p` prints nothing that the reader can know, and a function is also read where defined.
+    calls = {
+        "|".join(a for a in c.args if "\ufdd0" not in a) for c in seen.commands if c.name == "p"
+    }
+    assert calls - {""} == set(done.stdout.split("\0")) - {""}
+    assert not seen.malformed
