@@ -1,1 +1,44 @@
-"""The models, protocols and errors that rhachet's packages share."""
+"""The models, protocols and errors that rhachet's packages share. No I/O."""
+
+from ._adapter import (
+    AdoptsHooks,
+    Batch,
+    BrainHooksAdapter,
+    BrainHooksDao,
+    Diagnoses,
+    ListsHandWritten,
+)
+from ._errors import ConfigError, RhachetError, RoleError, SupplierError, did_you_mean
+from ._hook import MOMENTS, BrainHook, BrainHookFilter, BrainHookRef, Event
+from ._profile import BrainProfile, Limit
+from ._reports import FileChange, Finding, HandWrittenHook, ShellCall
+from ._role import Role
+from ._role_file import parse_role, role_schema
+
+__all__ = [
+    "MOMENTS",
+    "AdoptsHooks",
+    "Batch",
+    "BrainHook",
+    "BrainHookFilter",
+    "BrainHookRef",
+    "BrainHooksAdapter",
+    "BrainHooksDao",
+    "BrainProfile",
+    "ConfigError",
+    "Diagnoses",
+    "Event",
+    "FileChange",
+    "Finding",
+    "HandWrittenHook",
+    "Limit",
+    "ListsHandWritten",
+    "RhachetError",
+    "Role",
+    "RoleError",
+    "ShellCall",
+    "SupplierError",
+    "did_you_mean",
+    "parse_role",
+    "role_schema",
+]

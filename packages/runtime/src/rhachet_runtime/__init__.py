@@ -6,7 +6,7 @@ A name loads its module on first use, so that a firing pays only for what it cal
 TYPE_CHECKING = False  # importing `typing` would cost a quarter of a Python start
 if TYPE_CHECKING:
     from ._entry import main
-    from ._files import locked, write_atomic
+    from ._files import TEMP_SUFFIX, locked, write_atomic
     from ._filters import KNOWN_TOOLS, Filter
     from ._fire import fire
     from ._hook import answer, read_event
@@ -25,6 +25,7 @@ __all__ = [
     "MANIFEST_VERSION",
     "POINTER",
     "PROTOCOL_EVENTS",
+    "TEMP_SUFFIX",
     "Filter",
     "Json",
     "State",
@@ -47,7 +48,7 @@ __all__ = [
 
 _HOMES = {
     "_entry": "main",
-    "_files": "locked write_atomic",
+    "_files": "TEMP_SUFFIX locked write_atomic",
     "_filters": "KNOWN_TOOLS Filter",
     "_fire": "fire",
     "_hook": "answer read_event",

@@ -1,0 +1,44 @@
+"""What adapters tell their callers."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from ._hook import BrainHook
+
+
+class FileChange(Struct, frozen=True):
+    """One file before and after. `path` is relative to the root; None is no file."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+    executable: bool = False
+
+
+class Finding(Struct, frozen=True):
+    """One result of `doctor`. Only a fault makes it exit 1."""
+
+    level: Literal["fault", "warning", "note"]
+    text: str
+    hint: str = ""
+
+
+class HandWrittenHook(Struct, frozen=True, kw_only=True):
+    """An entry that no role wrote, in the brain's own words."""
+
+    path: str
+    event: str
+    matcher: str
+    command: str
+    moment: str | None = None  # the event in our words, if it has a counterpart
+    hook: BrainHook | None = None  # the hook that would replace it, under a stand-in author
+    reason: str = ""  # why `hook` is None
+
+
+class ShellCall(Struct, frozen=True):
+    """A command that a brain runs in the repo's root, with its input and added variables."""
+
+    command: str
+    stdin: str
+    env: dict[str, str] = field(default_factory=dict)

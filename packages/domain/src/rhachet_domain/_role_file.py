@@ -1,0 +1,156 @@
+"""The format of `role.toml`."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from ._duration import parse_timeout
+from ._errors import RoleError, did_you_mean
+from ._hook import EVENTS, BrainHook, BrainHookFilter, BrainHookRef
+from ._role import Role
+from ._toml import line_of, parse_toml
+
+
+class _Table(Struct, forbid_unknown_fields=True, rename="camel"):
+    pass
+
+
+class Hook(_Table, kw_only=True):
+    command: Annotated[str, Meta(description="Run by sh in the repo's root, the event on stdin.")]
+    timeout: Annotated[str | float, Meta(description='"PT5S", "5s", "2m" or a number of seconds.')]
+    description: Annotated[str, Meta(description="What the hook is for.")] = ""
+    status_message: Annotated[str, Meta(description="Shown while it runs, where possible.")] = ""
+
+
+class ToolHook(Hook, kw_only=True):
+    filter: BrainHookFilter
+    on_failure: Annotated[
+        Literal["block"] | None, Meta(description="A crash or timeout blocks the tool.")
+    ] = None
+
+
+class OnBrain(_Table):
+    on_boot: Annotated[
+        tuple[Hook, ...], Meta(description="At start, resume, after compaction.")
+    ] = ()
+    on_talk: Annotated[tuple[Hook, ...], Meta(description="When the user sends a prompt.")] = ()
+    on_tool: Annotated[tuple[ToolHook, ...], Meta(description="Before or after a tool.")] = ()
+    on_stop: Annotated[tuple[Hook, ...], Meta(description="When the agent ends a turn.")] = ()
+    on_compact: Annotated[tuple[Hook, ...], Meta(description="Before compaction.")] = ()
+    on_exit: Annotated[tuple[Hook, ...], Meta(description="When the session ends.")] = ()
+
+
+class Hooks(_Table):
+    on_brain: OnBrain = field(default_factory=OnBrain)
+
+
+class RoleFile(_Table):
+    """A rhachet role."""
+
+    version: Annotated[Literal[1], Meta(description="The version of this format.")] = 1
+    purpose: Annotated[str, Meta(description="One line on what the role is for.")] = ""
+    inits: Annotated[tuple[str, ...], Meta(description="Run in order by `init --roles`.")] = ()
+    hooks: Hooks = field(default_factory=Hooks)
+
+
+_TABLES: dict[str, type[Struct]] = {
+    "": RoleFile,
+    "hooks": Hooks,
+    "onBrain": OnBrain,
+    "filter": BrainHookFilter,
+    **{str(event): ToolHook if event == "onTool" else Hook for event in EVENTS},
+}
+_EXAMPLES = {
+    "version": "this rhachet reads version 1; upgrade rhachet",
+    "purpose": 'write purpose = "Keep the build green"',
+    "inits": 'write inits = ["./scripts/setup.sh"]',
+    "command": 'write command = "./scripts/check.sh"',
+    "timeout": 'write timeout = "PT5S"',
+    "filter": 'write filter = { what = "Bash" }',
+    "what": 'write what = "Bash", "Write|Edit" or "*"',
+    "when": 'use "before" or "after"',
+    "onFailure": 'the one value is "block"',
+    **{str(event): f"start each hook with [[hooks.onBrain.{event}]]" for event in EVENTS},
+}
+
+
+def role_schema() -> dict[str, Any]:
+    """The JSON Schema of `role.toml`."""
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(RoleFile),
+    }
+
+
+def parse_role(
+    data: bytes,
+    *,
+    repo: str,
+    slug: str,
+    path: str,
+    check: Callable[[BrainHook], None] | None = None,
+) -> Role:
+    """Read a `role.toml`; `path` names it in errors. `check` may reject a hook with a RoleError."""
+    text, table = parse_toml(data, path)
+
+    def placed(place: str, cause: str, hint: str) -> RoleError:
+        line = line_of(text, place)
+        where = f"{path}:{line}" if line else path
+        return RoleError(f"{place}: {cause}" if place else cause, hint=hint, where=where)
+
+    if not table:
+        raise placed("", "the file is empty", 'write at least purpose = "…"')
+    try:
+        file = msgspec.convert(table, RoleFile)
+    except msgspec.ValidationError as error:
+        raise placed(*_explain(str(error))) from None
+
+    author = Role(repo=repo, slug=slug).author
+    hooks: dict[BrainHookRef, BrainHook] = {}
+    for event, declared in zip(EVENTS, msgspec.structs.astuple(file.hooks.on_brain), strict=True):
+        for index, each in enumerate(declared):
+            try:
+                hook = BrainHook(
+                    author=author,
+                    event=event,
+                    command=each.command,
+                    timeout=parse_timeout(each.timeout),
+                    filter=getattr(each, "filter", None),
+                    on_failure=getattr(each, "on_failure", None),
+                    description=each.description or None,
+                    status_message=each.status_message or None,
+                )
+                if hooks.setdefault(hook.ref, hook) is not hook:
+                    raise _declared_twice(hook)
+                if check:
+                    check(hook)
+            except RoleError as error:
+                place = f"hooks.onBrain.{event}[{index}].{error.where}"
+                raise placed(place, error.cause, error.hint) from None
+    return Role(
+        repo=repo, slug=slug, purpose=file.purpose, inits=file.inits, hooks=tuple(hooks.values())
+    )
+
+
+def _declared_twice(hook: BrainHook) -> RoleError:
+    hint = 'declare it once, with what = "A|B"' if hook.filter else "declare it once"
+    return RoleError(f"this command is already declared {hook.moment}", hint=hint, where="command")
+
+
+def _explain(error: str) -> tuple[str, str, str]:
+    """The place, cause and hint for one of msgspec's messages."""
+    found = re.fullmatch(r"(.*?)(?: - at `\$\.([^`]*)`)?", error, re.DOTALL)
+    assert found
+    cause, place = found[1], found[2] or ""
+    last = place.rpartition(".")[2].partition("[")[0]
+    if unknown := re.fullmatch("Object contains unknown field `(.*)`", cause, re.DOTALL):
+        keys = _TABLES[last].__struct_encode_fields__
+        hint = f"{did_you_mean(unknown[1], keys)}the keys here are {', '.join(keys)}"
+        return f"{place}.{unknown[1]}".lstrip("."), "unknown key", hint
+    if missing := re.fullmatch("Object missing required field `(.*)`", cause):
+        return place, f"`{missing[1]}` is missing", _EXAMPLES[missing[1]]
+    cause = cause.replace("`object`", "a table").replace("`array`", "a list").replace("enum ", "")
+    return place, cause[0].lower() + cause[1:], _EXAMPLES.get(last, "see `rhachet roles schema`")

@@ -1,0 +1,112 @@
+"""The dao of every adapter, over that adapter's storage."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from rhachet_domain import BrainHook, BrainHookRef, Event, FileChange
+
+from ._commit import commit, repo_lock
+from ._files import Files
+from ._filter import check_filter
+from ._launcher import launcher_changes, point_launcher
+
+
+class HookStorage(Protocol):
+    """One brain's files. It reads and writes only through `files`."""
+
+    def read(self, files: Files) -> list[BrainHook]:
+        """The stored hooks. Raises ConfigError for a file that the brain would reject."""
+
+    def write(self, files: Files, hooks: list[BrainHook]) -> None:
+        """`put` the files so that they hold just these hooks, and all that is not ours."""
+
+
+class _Batch:
+    def __init__(self, root: Path, storage: HookStorage) -> None:
+        self._files = Files(root)
+        self._storage = storage
+        self.hooks = {hook.ref: hook for hook in storage.read(self._files)}
+        self._planned: tuple[list[BrainHook], list[FileChange]] | None = None
+
+    def diff(self) -> list[FileChange]:
+        hooks = list(self.hooks.values())
+        if self._planned is None or self._planned[0] != hooks:
+            self._files.notes = []
+            self._storage.write(self._files, hooks)
+            launcher = launcher_changes(self._files) if self.holds_ours() else []
+            self._planned = hooks, launcher + self._files.take_changes()
+        return self._planned[1]
+
+    def notes(self) -> list[str]:
+        self.diff()
+        return self._files.notes
+
+    def holds_ours(self) -> bool:
+        return any(not hook.foreign for hook in self.hooks.values())
+
+
+_Open = Callable[..., AbstractContextManager[_Batch]]
+
+
+class _Getter:
+    def __init__(self, batch: _Open) -> None:
+        self._batch = batch
+
+    def one(self, ref: BrainHookRef) -> BrainHook | None:
+        with self._batch(write=False) as batch:
+            return batch.hooks.get(ref)
+
+    def all(self, author: str | None = None, event: Event | None = None) -> list[BrainHook]:
+        with self._batch(write=False) as batch:
+            hooks = batch.hooks.values()
+            return [h for h in hooks if author in (None, h.author) and event in (None, h.event)]
+
+
+class _Setter:
+    def __init__(self, batch: _Open) -> None:
+        self._batch = batch
+
+    def findsert(self, hook: BrainHook) -> BrainHook:
+        check_filter(hook)
+        with self._batch() as batch:
+            return batch.hooks.setdefault(hook.ref, hook)
+
+    def upsert(self, hook: BrainHook) -> BrainHook:
+        check_filter(hook)
+        with self._batch() as batch:
+            batch.hooks[hook.ref] = hook
+            return hook
+
+
+class HookDao:
+    def __init__(self, root: Path, storage: HookStorage) -> None:
+        self._root = Path(root).absolute()
+        self._storage = storage
+        self._open: dict[int, _Batch] = {}  # by thread
+        self.get = _Getter(self.batch)
+        self.set = _Setter(self.batch)
+
+    def del_(self, ref: BrainHookRef) -> None:
+        with self.batch() as batch:
+            batch.hooks.pop(ref, None)
+
+    @contextmanager
+    def batch(self, *, write: bool = True) -> Iterator[_Batch]:
+        """A batch inside a batch is part of it."""
+        thread = threading.get_ident()
+        if thread in self._open:
+            yield self._open[thread]
+            return
+        with repo_lock(self._root):
+            batch = self._open[thread] = _Batch(self._root, self._storage)
+            try:
+                yield batch
+            finally:
+                del self._open[thread]
+            if write:
+                commit(self._root, batch.diff())
+                if batch.holds_ours():
+                    point_launcher(self._root)

@@ -1,0 +1,82 @@
+"""A repo's files as one batch sees them: each read once, and changes held back."""
+
+import codecs
+import stat
+from pathlib import Path
+
+from rhachet_domain import ConfigError, FileChange
+
+from ._json_document import JsonDocument, JsonSyntax
+
+MAX_BYTES = 32 << 20
+
+
+class Files:
+    """Paths are relative to `root`. Reads give what was on disk, whatever was `put`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.notes: list[str] = []  # for the user, once the changes are written
+        self._read: dict[str, bytes | None] = {}
+        self._documents: dict[str, JsonDocument] = {}
+        self._put: dict[str, bytes | None] = {}
+
+    def data(self, path: str) -> bytes | None:
+        if path not in self._read:
+            self._read[path] = self._load(path)
+        return self._read[path]
+
+    def text(self, path: str) -> str | None:
+        data = self.data(path)
+        if data is None:
+            return None
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
+            raise ConfigError("the file is UTF-16", hint="save it as UTF-8", where=f"{path}:1:1")
+        return data.decode(errors="surrogateescape")
+
+    def json(self, path: str, syntax: JsonSyntax) -> JsonDocument:
+        if path not in self._documents:
+            self._documents[path] = JsonDocument(path, self.text(path), syntax)
+        return self._documents[path]
+
+    def put(self, path: str, content: str | JsonDocument | None) -> None:
+        """Set a file's new content. None deletes it."""
+        self._documents.pop(path, None)
+        if isinstance(content, JsonDocument):
+            content = content.dump()
+            if not content and self.data(path) is None:
+                return
+        self._put[path] = None if content is None else content.encode(errors="surrogateescape")
+        if len(self._put[path] or b"") > MAX_BYTES:
+            raise _too_large(path, "would be")
+
+    def put_generated(self, path: str, text: str | None) -> None:
+        """`put` a file that is wholly ours, in the line ends that git checked it out with."""
+        crlf = b"\r\n" in (self.data(path) or b"")
+        self.put(path, text.replace("\n", "\r\n") if text and crlf else text)
+
+    def take_changes(self) -> list[FileChange]:
+        put, self._put = self._put, {}
+        changes = (FileChange(path, self.data(path), after) for path, after in put.items())
+        return [change for change in changes if change.before != change.after]
+
+    def _load(self, path: str) -> bytes | None:
+        try:
+            status = (self.root / path).stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise ConfigError("it is not a regular file", hint="move it away", where=path)
+            if status.st_size > MAX_BYTES:
+                raise _too_large(path, "is")
+            return (self.root / path).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            cause = f"cannot read it: {error.strerror}"
+            raise ConfigError(
+                cause, hint="check the path and its permissions", where=path
+            ) from None
+
+
+def _too_large(path: str, verb: str) -> ConfigError:
+    cause = f"it {verb} larger than {MAX_BYTES >> 20} MiB, which is rhachet's limit"
+    return ConfigError(cause, hint="make it smaller", where=path)

@@ -1,0 +1,49 @@
+"""The list of hooks that the dispatcher reads."""
+
+import json
+from datetime import timedelta
+
+import msgspec
+
+from rhachet_domain import BrainHook, ConfigError, RoleError
+from rhachet_runtime import MANIFEST_VERSION, Json
+
+from ._filter import check_filter
+
+
+def hook_record(hook: BrainHook) -> Json:
+    """A hook as the runtime takes it."""
+    record: Json = msgspec.to_builtins(hook)
+    record["timeout"] = hook.seconds
+    return record
+
+
+def manifest_text(dialect: str, hooks: list[BrainHook], **extra: object) -> str:
+    """One hook a line, by author and then as declared, so that a diff reads well."""
+    head = {"version": MANIFEST_VERSION, "dialect": dialect, **extra}
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    members = "".join(f"  {encode(key)}: {encode(value)},\n" for key, value in head.items())
+    ordered = sorted(hooks, key=lambda hook: hook.author)
+    lines = ",\n".join(f"    {encode(hook_record(hook))}" for hook in ordered)
+    return f'{{\n{members}  "hooks": [\n{lines}\n  ]\n}}'
+
+
+def parse_manifest(text: str, path: str, *, first_line: int = 1) -> list[BrainHook]:
+    hint = "rhachet generates this file: delete it, then run `rhachet init --hooks`"
+    try:
+        manifest = json.loads(text.removeprefix("\ufeff"))
+        if manifest["version"] != MANIFEST_VERSION:
+            cause = f"it is in format {manifest['version']}; this rhachet reads {MANIFEST_VERSION}"
+            raise ConfigError(cause, hint="upgrade rhachet", where=path)
+        records = [
+            {**each, "timeout": timedelta(seconds=each["timeout"])} for each in manifest["hooks"]
+        ]
+        hooks = msgspec.convert(records, list[BrainHook])
+        for hook in hooks:
+            check_filter(hook)
+    except json.JSONDecodeError as error:
+        where = f"{path}:{error.lineno + first_line - 1}:{error.colno}"
+        raise ConfigError(f"invalid JSON: {error.msg}", hint=hint, where=where) from None
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError, RoleError) as error:
+        raise ConfigError(f"it is not a list of hooks: {error}", hint=hint, where=path) from None
+    return hooks
