@@ -1,0 +1,73 @@
+"""A scratch repo, a throwaway HOME and an environment that inherits nothing."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+
+class Sandbox:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.repo = self.folder / "scratch repo"
+        self.home = self.folder / "home"
+        tools, temp = self.folder / "bin", self.folder / "tmp"
+        for each in (self.repo, self.home, tools, temp):
+            each.mkdir(parents=True)
+        # The interpreter behind any venv, so that rhachet itself is not on the agent's PATH.
+        programs = {"python3": sys.executable, **{n: shutil.which(n) for n in ("node", "git")}}
+        for name, path in programs.items():
+            if path:
+                (tools / name).symlink_to(os.path.realpath(path))
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": f"{tools}:/usr/bin:/bin",
+            "TMPDIR": str(temp),
+            "LANG": "C.UTF-8",
+            "NO_COLOR": "1",
+        }
+        subprocess.run(["git", "init", "-q", self.repo], env=self.env, check=True)
+
+    @classmethod
+    @contextmanager
+    def temporary(cls) -> Iterator["Sandbox"]:
+        with tempfile.TemporaryDirectory(prefix="rhachet-", ignore_cleanup_errors=True) as folder:
+            yield cls(Path(folder))
+
+    def version_of(self, program: str) -> str | None:
+        """What `program --version` says, if it says a version."""
+        try:
+            done = subprocess.run(
+                self.isolated([program, "--version"]),
+                env=self.env,
+                cwd=self.repo,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=60,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        found = re.search(rb"\d+\.\d+\.\d+[\w.-]*", done.stdout)
+        return found[0].decode() if found else None
+
+    def isolated(self, argv: list[str]) -> list[str]:
+        """The command, cut off from the network where the system allows that."""
+        return [*_unshare(), *argv]
+
+
+@cache
+def _unshare() -> tuple[str, ...]:
+    program = shutil.which("unshare")
+    for flags in ("-n", "-rn"):
+        if (
+            program
+            and subprocess.run([program, flags, "true"], capture_output=True).returncode == 0
+        ):
+            return program, flags
+    return ()
