@@ -1,0 +1,28 @@
+"""Why Claude Code would skip the repo's hooks."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from rhachet_domain import ConfigError, Finding
+from rhachet_store import Files
+
+from ._profile import LOCAL_SETTINGS, SETTINGS
+from ._settings import open_settings, user_settings
+
+
+def diagnose(root: Path, env: Mapping[str, str]) -> list[Finding]:
+    files = Files(root)
+    findings = []
+    switches = {}
+    for path in (user_settings(env), SETTINGS, LOCAL_SETTINGS):
+        try:
+            switches[path] = open_settings(files, path).document.root.value.get("disableAllHooks")
+        except ConfigError as error:
+            findings.append(Finding("warning", str(error), error.hint))
+    if switches.get(LOCAL_SETTINGS) is False:  # it overrides the project's, not the user's
+        switches.pop(SETTINGS, None)
+    return findings + [
+        Finding("fault", f'"disableAllHooks" in {path} turns every hook off', "remove that key")
+        for path, is_off in switches.items()
+        if is_off
+    ]
