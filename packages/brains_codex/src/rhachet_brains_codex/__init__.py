@@ -1,1 +1,20 @@
-"""rhachet's adapter for Codex."""
+"""rhachet's adapter for Codex.
+
+Each firing imports this module on its way to the dialect, so it imports nothing at the top.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from rhachet_domain import BrainHooksAdapter
+
+__all__ = ["SLUGS", "get_brain_hooks"]
+
+SLUGS = ("codex",)
+
+
+def get_brain_hooks(*, slug: str, root: "Path") -> "BrainHooksAdapter | None":
+    from ._adapter import CodexAdapter
+
+    return CodexAdapter(root) if slug in SLUGS else None

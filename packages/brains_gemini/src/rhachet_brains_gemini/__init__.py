@@ -1,1 +1,20 @@
-"""rhachet's adapter for Gemini CLI."""
+"""rhachet's adapter for Gemini CLI.
+
+Each firing imports this module on its way to the dialect, so it imports nothing at the top.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from rhachet_domain import BrainHooksAdapter
+
+__all__ = ["SLUGS", "get_brain_hooks"]
+
+SLUGS = ("gemini",)
+
+
+def get_brain_hooks(*, slug: str, root: "Path") -> "BrainHooksAdapter | None":
+    from ._adapter import GeminiAdapter
+
+    return GeminiAdapter(root) if slug in SLUGS else None

@@ -1,0 +1,26 @@
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from rhachet_domain import Finding
+from rhachet_store import DispatchedAdapter
+
+from ._doctor import diagnose
+from ._profile import PROFILE
+from ._storage import GeminiStorage
+
+if TYPE_CHECKING:
+    from rhachet_probe import LiveDriver
+
+
+class GeminiAdapter(DispatchedAdapter):
+    slug = "gemini"
+    profile = PROFILE
+    storage = GeminiStorage()
+
+    def diagnose(self, env: Mapping[str, str], program: str | None) -> list[Finding]:
+        return diagnose(self.root, env, program)
+
+    def live_driver(self) -> "LiveDriver":
+        from ._driver import GeminiDriver
+
+        return GeminiDriver()

@@ -1,0 +1,30 @@
+from rhachet_domain import BrainProfile, Limit
+from rhachet_store import DISPATCHED_VERDICTS
+
+from .dialect import EVENTS, TOOLS
+
+SETTINGS = ".gemini/settings.json"
+
+PROFILE = BrainProfile(
+    title="Gemini CLI",
+    program="gemini",
+    version="0.72.0",
+    config=SETTINGS,
+    events=EVENTS,
+    tools=tuple(dict.fromkeys(tool.name for tool in TOOLS.values())),
+    own_tools=("list_directory", "read_many_files", "update_topic"),
+    verdicts=DISPATCHED_VERDICTS,
+    limits=(
+        Limit("It loads no project hooks when it is started in a subfolder."),
+        Limit("onCompact fires for `/compress`, not for automatic compression.", ("onCompact",)),
+        Limit(
+            "With a boot hook, the dispatcher starts before each model call, to spot compression."
+        ),
+        Limit("After hooks fire for a tool that fails, too."),
+        Limit("In context, `<` and `>` reach the model as `&lt;` and `&gt;`."),
+    ),
+    trust=(
+        "Start it in the repo's root, and trust the folder when it asks. "
+        "With `--skip-trust` it runs no project hooks, and does not say so."
+    ),
+)

@@ -1,0 +1,51 @@
+"""One entry an event in `.gemini/settings.json`, and the hooks in a file beside it."""
+
+from rhachet_domain import BrainHook
+from rhachet_runtime import Json
+from rhachet_store import DispatchedStorage, JsonSyntax, dispatch_command, tool_matcher
+
+from . import dialect
+from ._profile import PROFILE, SETTINGS
+
+ENTRY_NAME = "rhachet"
+
+_DAY_IN_MILLISECONDS = 86_400_000  # the dispatcher keeps each hook's own timeout
+_NAMES = {native: (tool.name,) for native, tool in dialect.TOOLS.items()}
+_NAMES |= {name: (name,) for name in PROFILE.own_tools}
+# The dispatcher needs an entry on an event for more than that event's own hooks.
+_NEEDED_BY = {
+    "SessionStart": {"onBoot"},
+    "BeforeModel": {"onBoot"},  # to see compression
+    "BeforeAgent": {"onTalk", "onStop"},  # to see that a new prompt began
+    "BeforeTool": {"onTool.before"},
+    "AfterTool": {"onTool.after", "onTool.before"},  # to deliver a before hook's context
+    "AfterAgent": {"onStop"},
+    "PreCompress": {"onCompact"},
+    "SessionEnd": {"onExit", "onBoot", "onTool.before"},  # to clear what was kept
+}
+
+
+class GeminiStorage(DispatchedStorage):
+    config = SETTINGS
+    manifest = ".gemini/rhachet-hooks.json"
+    dialect = dialect.__name__
+    syntax = JsonSyntax(comments=True)
+
+    def groups(self, hooks: list[BrainHook]) -> dict[str, Json]:
+        # Gemini CLI rewrites `$VAR` in its settings, so the command has none.
+        handler = {
+            "type": "command",
+            "name": ENTRY_NAME,
+            "command": dispatch_command(self.manifest),
+            "timeout": _DAY_IN_MILLISECONDS,
+        }
+        groups: dict[str, Json] = {}
+        for event, moments in _NEEDED_BY.items():
+            served = [hook for hook in hooks if hook.moment in moments]
+            if event.endswith("Tool"):
+                if matcher := tool_matcher(served, _NAMES, mcp_prefix="mcp_"):
+                    groups[event] = {"matcher": matcher, "hooks": [handler]}
+            elif served:
+                only = {"matcher": "manual"} if event == "PreCompress" else {}
+                groups[event] = {**only, "hooks": [handler]}
+        return groups
