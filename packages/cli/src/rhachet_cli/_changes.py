@@ -1,0 +1,73 @@
+"""Show what a sync did, or would do."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from rhachet_domain import BrainHook, FileChange
+from rhachet_operations import BrainSync, HookChange
+
+from ._terminal import complain, one_line, paint
+
+_DIFF_COLOURS = {"+": "green", "-": "red"}
+
+
+def describe(hook: BrainHook) -> str:
+    tools = f" [{hook.filter.what}]" if hook.filter else ""
+    return one_line(f"{hook.moment}{tools}  {hook.command}")
+
+
+def print_syncs(reports: Sequence[BrainSync], *, with_notes: bool = True) -> None:
+    for report in reports:
+        print(f"{paint(report.brain, 'bold')}: {_summary(report)}")
+        lines, role = [], None
+        for change in report.hooks:
+            if change.role != role:
+                lines.append(f"  {(role := change.role)}")
+            lines.append(f"    {paint(change.action.ljust(7))}  {_detail(change)}")
+        if lines:
+            print("\n".join(lines))
+    for report in reports if with_notes else ():
+        for note in report.notes:
+            complain("note", f"{report.brain}: {note}")
+
+
+def print_diffs(changes: Iterable[FileChange]) -> None:
+    from difflib import unified_diff
+
+    for change in {change.path: change for change in changes}.values():
+        if change.before is None and change.path.startswith(".agent/"):
+            print(f"new file {change.path}")
+        elif change.before == change.after:
+            print(f"make executable {change.path}")
+        else:
+            old, new = (
+                (data or b"").decode(errors="replace").splitlines()
+                for data in (change.before, change.after)
+            )
+            for line in unified_diff(old, new, f"a/{change.path}", f"b/{change.path}", lineterm=""):
+                print(paint(line, _DIFF_COLOURS[line[0]]) if line[0] in _DIFF_COLOURS else line)
+
+
+def _summary(report: BrainSync) -> str:
+    actions = [change.action for change in report.hooks]
+    counts = [f"{actions.count(a)} {a}" for a in ("added", "changed", "removed") if a in actions]
+    if counts:
+        return ", ".join(counts)
+    paths = ", ".join(file.path for file in report.files)
+    return f"the same hooks, but a change to {paths}" if paths else "up to date"
+
+
+def _detail(change: HookChange) -> str:
+    hook = change.after or change.before
+    assert hook
+    if not (change.before and change.after):
+        return describe(hook)
+    old, new = _settings(change.before), _settings(change.after)
+    moves = (f"{key}: {old[key]} -> {new[key]}" for key in old if old[key] != new[key])
+    return f"{describe(hook)}  ({one_line(', '.join(moves))})"
+
+
+def _settings(hook: BrainHook) -> dict[str, object]:
+    shown = {"timeout": f"{hook.seconds}s", "filter": hook.filter and hook.filter.what}
+    return msgspec.structs.asdict(hook) | shown

@@ -1,0 +1,95 @@
+"""`rhachet hooks fire`."""
+
+import sys
+from json import dumps, loads
+from textwrap import indent
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import rhachet_operations as operations
+from rhachet_domain import RhachetError
+
+from ._terminal import AsJson, one_line, paint, print_json, root
+
+Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+
+def fire(
+    event: str | None = None,
+    /,
+    *,
+    tool: str | None = None,
+    command: Text = None,
+    file: str | None = None,
+    content: Text = None,
+    prompt: Text = None,
+    role: Annotated[list[str] | None, Parameter(negative=())] = None,
+    json: AsJson = False,
+) -> None:
+    """Send one event through the linked hooks. The hooks run; the tool does not.
+
+    With no event and no flags, the event is read as JSON from stdin.
+
+    Parameters
+    ----------
+    event
+        onBoot, onTalk, onTool.before, onTool.after, onStop, onCompact or onExit.
+    tool
+        The tool's name. --command implies Bash, and --file implies Write.
+    command
+        The shell command of the call.
+    file
+        The file of the call, relative to the repo's root.
+    content
+        The text that the call writes.
+    prompt
+        The user's prompt. It implies onTalk.
+    role
+        Fire only this role's hooks.
+    """
+    arguments = _given(command=command, file_path=file, content=content)
+    given = _given(
+        hook_event_name=event or ("onTalk" if prompt is not None else None),
+        tool_name=tool or ("Bash" if command is not None else "Write" if file else None),
+        tool_input=arguments or None,
+        prompt=prompt,
+    )
+    firing = operations.fire_event(root(), given or _from_stdin(), roles=role or ())
+    if json:
+        print_json(firing)
+        return
+    for run in firing.hooks:
+        end = "timed out" if run.exit_code is None else f"exit {run.exit_code}"
+        print(f"{paint(run.role, 'bold')}  {one_line(run.command)}")
+        print(f"  {paint(run.outcome.verdict)}, {end}, {run.seconds * 1000:.0f} ms")
+        _show(stdout=run.stdout, stderr=run.stderr)
+    merged = firing.merged
+    print(f"result: {paint(merged.verdict)}" + ("" if firing.hooks else " (no hook matches)"))
+    _show(
+        reason=merged.reason,
+        context=merged.context,
+        input="" if merged.updated_input is None else dumps(merged.updated_input),
+        notice="\n".join(merged.failures + merged.messages),
+    )
+
+
+def _given(**fields: object) -> dict[str, object]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _from_stdin() -> object:
+    hint = "name an event, as in `rhachet hooks fire onBoot`, or pipe one in as JSON"
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    if not data.strip():
+        raise RhachetError("there is no event to fire", hint=hint)
+    try:
+        return loads(data)
+    except (ValueError, RecursionError) as error:
+        raise RhachetError(f"invalid JSON: {error}", hint=hint, where="stdin") from None
+
+
+def _show(**texts: str) -> None:
+    for name, text in texts.items():
+        if text.strip():
+            print(f"  {name}: {indent(text.strip(), '    ').lstrip()}")

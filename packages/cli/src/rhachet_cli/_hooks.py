@@ -1,0 +1,101 @@
+"""`rhachet hooks …`."""
+
+from cyclopts import App
+
+import rhachet_operations as operations
+
+from ._changes import describe, print_diffs, print_syncs
+from ._fire import fire
+from ._terminal import AsJson, complain, one_line, paint, print_json, print_table, root, warn
+
+app = App(name="hooks", help="Import, list, check, fire and test hooks.", version_flags=())
+app.command(fire)
+
+
+@app.command(name="import")
+def import_(*, role: str, json: AsJson = False) -> None:
+    """Turn hand-written hooks into a local role, and adopt them in place.
+
+    Parameters
+    ----------
+    role
+        The slug of the role to create or add to.
+    """
+    report = operations.import_hooks(root(), role)
+    if json:
+        print_json(report)
+        return
+    print(f"imported into {report.path}:" if report.imported else "there is no hook to import")
+    for hook in report.imported:
+        print(f"  {describe(hook)}")
+    if report.left:
+        print("left as they are:")
+    for each in report.left:
+        tools = f" [{each.matcher}]" if each.matcher else ""
+        print(one_line(f"  {each.event}{tools}  {each.command}") + f"\n    {each.reason}")
+    if report.imported:
+        print("next: `rhachet init --hooks BRAIN` runs them on another agent too")
+
+
+@app.command(name="list")
+def list_(*, json: AsJson = False) -> None:
+    """Show each hook by role, event and brain, hand-written ones too."""
+    listing = operations.list_hooks(root())
+    if json:
+        print_json(listing)
+        return
+    rows = (
+        (
+            row.role or "(hand-written)",
+            row.event,
+            row.filter or "-",
+            *(row.brains.get(slug, "-") for slug in listing.brains),
+            row.command,
+        )
+        for row in listing.hooks
+    )
+    print_table(("ROLE", "EVENT", "FILTER", *listing.brains, "COMMAND"), rows)
+
+
+@app.command
+def check(*brains: str, json: AsJson = False) -> int:
+    """Exit 1, with the differences, if a brain has drifted from the roles.
+
+    Parameters
+    ----------
+    brains
+        The brains to check; by default those that the repo uses.
+    """
+    report = operations.check(root(), brains)
+    if json:
+        print_json(report)
+        return int(not report.ok)
+    print_syncs(report.brains, with_notes=False)
+    print_diffs(file for each in report.brains if not each.hooks for file in each.files)
+    warn(report.findings)
+    if any(each.hooks or each.files for each in report.brains):
+        hint = "`rhachet init --hooks` makes the changes above"
+        complain("error", "the brains have drifted from the roles", hint)
+    return int(not report.ok)
+
+
+@app.command
+def test(*roles: str, json: AsJson = False) -> int:
+    """Run the cases in each role's tests/*.json.
+
+    Parameters
+    ----------
+    roles
+        The roles to test; by default the linked ones.
+    """
+    results = operations.run_fixtures(root(), roles)
+    failed = sum(not each.passed for each in results)
+    if json:
+        print_json({"ok": not failed, "cases": results})
+        return int(failed > 0)
+    for each in results:
+        print(f"{paint('pass' if each.passed else 'FAIL')}  {each.role}  {each.case}")
+        for problem in each.problems:
+            print(f"      {one_line(problem)}")
+    print(f"{len(results) - failed} of {len(results)} cases pass")
+    return int(failed > 0)

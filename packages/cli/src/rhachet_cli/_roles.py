@@ -1,0 +1,63 @@
+"""`rhachet roles …`."""
+
+from cyclopts import App
+
+import rhachet_operations as operations
+from rhachet_domain import role_schema
+
+from ._changes import print_syncs
+from ._terminal import AsJson, paint, print_json, print_table, root, warn
+
+app = App(name="roles", help="List, create and unlink roles.", version_flags=())
+
+
+@app.command(name="list")
+def list_(*, json: AsJson = False) -> None:
+    """Show the linked roles, and those that can be linked."""
+    rows = operations.list_roles(root())
+    if json:
+        print_json({"roles": rows})
+    else:
+        cells = ((row.role, row.state, str(row.hooks), row.purpose) for row in rows)
+        print_table(("ROLE", "STATE", "HOOKS", "PURPOSE"), cells)
+
+
+@app.command
+def new(name: str, /, *, json: AsJson = False) -> None:
+    """Write a small local role, with comments and tests.
+
+    Parameters
+    ----------
+    name
+        The role's slug.
+    """
+    paths = operations.new_role(root(), name)
+    if json:
+        print_json({"role": name, "files": paths})
+        return
+    print("\n".join(f"wrote {path}" for path in paths))
+    print(f"next: edit it, then run `rhachet hooks test {name}` and `rhachet init --hooks`")
+
+
+@app.command
+def unlink(role: str, /, *, json: AsJson = False) -> None:
+    """Remove a role's hooks from every brain. What you wrote is kept.
+
+    Parameters
+    ----------
+    role
+        A slug, or repo/slug.
+    """
+    report = operations.unlink(root(), role)
+    if json:
+        print_json(report)
+        return
+    print(f"{paint(report.role, 'bold')}: {report.outcome}")
+    print_syncs(report.brains)
+    warn(report.findings)
+
+
+@app.command
+def schema() -> None:
+    """Print the JSON Schema of role.toml."""
+    print_json(role_schema())

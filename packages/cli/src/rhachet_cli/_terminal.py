@@ -1,0 +1,69 @@
+"""Text, tables and JSON for the terminal. Colour only on a terminal, and never with NO_COLOR."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import msgspec
+from cyclopts import Parameter
+
+from rhachet_domain import Finding
+from rhachet_runtime import find_root
+
+Flag = Annotated[bool, Parameter(negative=())]
+AsJson = Annotated[bool, Parameter(name="--json", negative=(), help="Print the report as JSON.")]
+
+_CODES = {"bold": 1, "red": 31, "green": 32, "yellow": 33}
+_COLOURS = {
+    **dict.fromkeys(("error", "fault", "FAIL", "deny", "removed", "missing", "stale"), "red"),
+    **dict.fromkeys(("warning", "ask", "changed", "differs"), "yellow"),
+    **dict.fromkeys(("ok", "pass", "allow", "added", "synced"), "green"),
+}
+
+
+def root() -> Path:
+    return Path(find_root())
+
+
+def paint(text: str, colour: str | None = None, stream: TextIO | None = None) -> str:
+    """Without a colour, a known word gets its own."""
+    colour = colour or _COLOURS.get(text.strip())
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if not colour or is_plain or not (stream or sys.stdout).isatty():
+        return text
+    return f"\x1b[{_CODES[colour]}m{text}\x1b[0m"
+
+
+def one_line(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def complain(level: str, text: str, hint: str = "") -> None:
+    sys.stdout.flush()
+    print(f"{paint(level, stream=sys.stderr)}: {text}", file=sys.stderr)
+    if hint:
+        print(f"hint: {hint}", file=sys.stderr)
+
+
+def warn(findings: Iterable[Finding]) -> None:
+    """Outside `doctor`, what it calls a fault does not stop the command."""
+    for each in findings:
+        complain("warning" if each.level == "fault" else each.level, each.text, each.hint)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = [list(header), *([one_line(cell) for cell in row] for row in rows)]
+    widths = [max(len(line[at]) for line in lines) for at in range(len(header) - 1)] + [0]
+    for number, line in enumerate(lines):
+        cells = (cell.ljust(width) for cell, width in zip(line, widths, strict=True))
+        print("  ".join(paint(cell, None if number else "bold") for cell in cells).rstrip())
+
+
+def print_json(report: object) -> None:
+    plain = msgspec.to_builtins(report, builtin_types=[bytes])
+    print(json.dumps(plain, indent=2, default=lambda data: data.decode(errors="replace")))

@@ -1,0 +1,31 @@
+"""Findings about what is installed, which several commands report."""
+
+from pathlib import Path
+
+from rhachet_discovery import Brains, missing_suppliers
+from rhachet_domain import Finding
+
+from ._copy import is_outdated, suppliers
+from ._roles import LOCAL_REPO, role_names
+
+
+def no_brain(brains: Brains) -> Finding:
+    slugs = " ".join(adapter.slug for adapter in brains.all())
+    hint = f"name the ones that you use: rhachet init --hooks {slugs}"
+    text = "no brain was detected in this repo, so no hooks are applied"
+    return Finding("warning", text, hint if slugs else "install a rhachet-brains-* package")
+
+
+def supplier_findings(root: Path, brains: Brains) -> list[Finding]:
+    findings = [Finding("warning", text, "reinstall or remove it") for text in brains.problems]
+    findings += [Finding("warning", text) for text in missing_suppliers(root)]
+    copies = [name for name in role_names(root) if name.repo != LOCAL_REPO]
+    installed = suppliers() if copies else {}
+    for name in copies:
+        if name not in installed:
+            text = f"{name} is linked, but no installed rhachet-roles-{name.repo} supplies it"
+            findings.append(Finding("note", text, "its hooks stay; install that to upgrade it"))
+        elif is_outdated(root, name, supplied := installed[name]):
+            text = f"{supplied.supplier} {supplied.version} differs from the linked copy of {name}"
+            findings.append(Finding("note", text, f"run `rhachet init --roles {name} --hooks`"))
+    return findings

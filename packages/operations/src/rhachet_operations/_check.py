@@ -1,0 +1,30 @@
+"""Whether the brains have drifted from the roles."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from rhachet_discovery import Brains
+from rhachet_domain import Finding
+
+from ._advice import no_brain, supplier_findings
+from ._sync import BrainSync, choose, sync
+
+
+class CheckReport(Struct, frozen=True):
+    ok: bool
+    brains: list[BrainSync]
+    findings: list[Finding]
+
+
+def check(root: Path, slugs: Sequence[str] = ()) -> CheckReport:
+    brains = Brains(root)
+    adapters = choose(brains, slugs)
+    roles, reports = sync(root, adapters, write=False)
+    findings = supplier_findings(root, brains)
+    nowhere = not adapters and any(role.hooks for role in roles)
+    if nowhere:
+        findings.append(no_brain(brains))
+    drifted = any(report.hooks or report.files for report in reports)
+    return CheckReport(not (drifted or nowhere or brains.problems), reports, findings)

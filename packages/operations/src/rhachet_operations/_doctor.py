@@ -1,0 +1,117 @@
+"""`doctor`: why a hook would not fire. It changes nothing."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from rhachet_discovery import Brains
+from rhachet_domain import BrainHook, BrainHooksAdapter, Diagnoses, Finding, RhachetError, Role
+from rhachet_runtime import LAUNCHER
+
+from ._advice import no_brain, supplier_findings
+from ._copy import suppliers
+from ._limits import filter_findings, limit_findings
+from ._roles import LOCAL_REPO, RoleName, load_role, role_names
+from ._scripts import script_findings
+from ._sync import sync
+
+
+class DoctorReport(Struct, frozen=True):
+    ok: bool
+    findings: dict[str, list[Finding]]  # by subject: "roles", "launcher" and each brain's slug
+
+
+def doctor(root: Path, *, agents: bool = True) -> DoctorReport:
+    """Without `agents` it looks only at the repo, not at the user's agents and their settings."""
+    env = os.environ
+    brains = Brains(root)
+    adapters = brains.detected()
+    roles, faults = [], []
+    for name in role_names(root):
+        try:
+            roles.append(load_role(root, name))
+        except RhachetError as error:
+            faults.append(_fault(error))
+    hooks = [hook for role in roles for hook in role.hooks]
+    general = faults + list(_role_findings(root, roles, env)) + filter_findings(hooks, adapters)
+    if hooks and not adapters:
+        warning = no_brain(brains)
+        general.append(Finding("fault", warning.text, warning.hint))
+    elif not roles and not faults:
+        general.append(Finding("note", "no role is linked", "see `rhachet roles list`"))
+    findings = {"roles": general + supplier_findings(root, brains)}
+    if hooks:
+        findings["launcher"] = _launcher_findings(root, env)
+    for adapter in adapters:
+        found = findings[adapter.slug] = limit_findings(adapter, hooks)
+        try:
+            found += _drift(root, adapter) if not faults else []
+            found += _agent_findings(adapter, hooks, env) if agents else []
+        except RhachetError as error:
+            found.append(_fault(error))
+    is_ok = all(each.level != "fault" for found in findings.values() for each in found)
+    return DoctorReport(is_ok, {key: list(dict.fromkeys(found)) for key, found in findings.items()})
+
+
+def _fault(error: RhachetError) -> Finding:
+    return Finding("fault", str(error), error.hint)
+
+
+def _role_findings(root: Path, roles: list[Role], env: Mapping[str, str]) -> Iterator[Finding]:
+    installed = suppliers()
+    for role in roles:
+        name = RoleName(role.repo, role.slug)
+        needs_code = any("rhachet run " in hook.command for hook in role.hooks)
+        if needs_code and role.repo != LOCAL_REPO and name not in installed:
+            text = f"the hooks of {name} need rhachet-roles-{role.repo}, which is not installed"
+            yield Finding("fault", text, "install it beside rhachet")
+        for hook in role.hooks:
+            yield from script_findings(root, hook, env)
+
+
+def _launcher_findings(root: Path, env: Mapping[str, str]) -> list[Finding]:
+    import subprocess
+
+    def finds(path: str) -> bool:
+        argv = ["/bin/sh", str(root / LAUNCHER), "locate"]
+        return subprocess.run(argv, env={"PATH": path}, capture_output=True).returncode == 0
+
+    hint = "run `rhachet init --hooks`, which records where rhachet is installed"
+    if not (root / LAUNCHER).is_file():
+        return [Finding("fault", f"{LAUNCHER} is missing", "run `rhachet init --hooks`")]
+    if finds(os.defpath):
+        return []
+    if finds(env.get("PATH", "")):
+        text = "the launcher finds rhachet only through PATH, which an agent may not share"
+        return [Finding("warning", text, hint)]
+    return [Finding("fault", "the launcher cannot find rhachet", hint)]
+
+
+def _drift(root: Path, adapter: BrainHooksAdapter) -> list[Finding]:
+    _, (report,) = sync(root, [adapter], write=False)
+    if not report.hooks and not report.files:
+        return []
+    text = f"drift from the roles in {', '.join(file.path for file in report.files)}"
+    hint = f"`rhachet hooks check` shows it; `rhachet init --hooks {adapter.slug}` fixes it"
+    return [Finding("fault", text, hint)]
+
+
+def _agent_findings(
+    adapter: BrainHooksAdapter, hooks: list[BrainHook], env: Mapping[str, str]
+) -> list[Finding]:
+    from rhachet_probe import Sandbox
+
+    profile = adapter.profile
+    program = shutil.which(profile.program)
+    findings = adapter.diagnose(env, program) if hooks and isinstance(adapter, Diagnoses) else []
+    if program is None:
+        return [*findings, Finding("note", f"{profile.title} is not installed")]
+    with Sandbox.temporary() as box:
+        version = box.version_of(program)
+    if version == profile.version:
+        return findings
+    text = f"{profile.title} is version {version or 'unknown'}; {profile.version} was tested"
+    return [*findings, Finding("warning", text, "`rhachet doctor --live` tries this one")]

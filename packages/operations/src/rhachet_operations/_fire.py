@@ -1,0 +1,113 @@
+"""`hooks fire`: send one event through the linked hooks, with no agent."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from rhachet_domain import RhachetError, Role, did_you_mean
+from rhachet_runtime import KNOWN_TOOLS, PROTOCOL_EVENTS, Json, Verdict, fire, tool_response
+from rhachet_store import hook_record
+
+from ._roles import label, load_role, resolve, role_names
+
+_NAMES = {
+    **PROTOCOL_EVENTS,
+    "onTool": "PreToolUse",
+    **{name: name for name in PROTOCOL_EVENTS.values()},
+}
+_DEFAULTS: dict[str, Json] = {
+    "SessionStart": {"source": "startup"},
+    "UserPromptSubmit": {"prompt": ""},
+    "Stop": {"stop_hook_active": False},
+    "PreCompact": {"trigger": "manual"},
+    "SessionEnd": {"reason": "other"},
+}
+
+
+class Outcome(Struct, frozen=True):
+    verdict: str  # deny, ask, allow or none
+    reason: str
+    context: str
+    updated_input: Json | None
+    messages: list[str]
+    failures: list[str]
+
+
+class HookRun(Struct, frozen=True):
+    role: str
+    command: str
+    exit_code: int | None  # None after a timeout
+    seconds: float
+    stdout: str
+    stderr: str
+    outcome: Outcome
+
+
+class Firing(Struct, frozen=True):
+    event: Json
+    hooks: list[HookRun]
+    merged: Outcome
+
+
+def build_event(root: Path, given: object) -> Json:
+    """Complete an event. Its name may be ours or the protocol's; a tool implies "before"."""
+    if not isinstance(given, dict):
+        raise RhachetError("the event is not a JSON object", hint='give {"hook_event_name": …}')
+    written = str(given.get("hook_event_name") or ("onTool" if "tool_name" in given else ""))
+    if written not in _NAMES:
+        hint = f"{did_you_mean(written, _NAMES)}use {', '.join(PROTOCOL_EVENTS)}"
+        raise RhachetError(f"{written!r} is no event", hint=hint)
+    name = _NAMES[written]
+    event = {"session_id": "rhachet-fire", "cwd": str(root), **_DEFAULTS.get(name, {}), **given}
+    event["hook_event_name"] = name
+    if name in _DEFAULTS:
+        return event
+    tool, arguments = event.get("tool_name"), event.get("tool_input", {})
+    if not tool or not isinstance(tool, str) or not isinstance(arguments, dict):
+        hint = "give --tool NAME; in JSON, a tool_name string and a tool_input object"
+        raise RhachetError("a tool event needs a tool", hint=hint)
+    event["tool_name"] = tool = next((n for n in KNOWN_TOOLS if n.lower() == tool.lower()), tool)
+    event["tool_input"] = arguments = dict(arguments)
+    if isinstance(path := arguments.get("file_path"), str):
+        arguments["file_path"] = os.path.join(str(event["cwd"]), path)
+    if name == "PostToolUse":
+        event.setdefault("tool_response", tool_response(tool, arguments, ""))
+    return event
+
+
+def fire_event(root: Path, given: object, *, roles: Sequence[str] = ()) -> Firing:
+    linked = role_names(root)
+    names = [resolve(each, linked, "linked role") for each in roles] or linked
+    return fire_roles(root, [load_role(root, name) for name in dict.fromkeys(names)], given)
+
+
+def fire_roles(root: Path, roles: list[Role], given: object) -> Firing:
+    event = build_event(root, given)
+    records = [hook_record(hook) for role in roles for hook in role.hooks]
+    merged, runs = fire(records, [event], str(root))
+    hooks = [
+        HookRun(
+            role=label(hook["author"]),
+            command=hook["command"],
+            exit_code=job.code,
+            seconds=round(job.seconds, 4),
+            stdout=job.stdout.decode(errors="replace"),
+            stderr=job.stderr.decode(errors="replace"),
+            outcome=_outcome(verdict),
+        )
+        for hook, job, verdict in runs
+    ]
+    return Firing(event, hooks, _outcome(merged))
+
+
+def _outcome(verdict: Verdict) -> Outcome:
+    return Outcome(
+        verdict.decision or "none",
+        verdict.reason,
+        verdict.context,
+        verdict.updated_input,
+        verdict.messages,
+        verdict.failures,
+    )

@@ -1,0 +1,109 @@
+"""What there is: roles, brains and hooks."""
+
+import shutil
+from pathlib import Path
+
+from msgspec import Struct
+
+from rhachet_discovery import Brains
+from rhachet_domain import MOMENTS, BrainHook, BrainHookRef, Finding, ListsHandWritten, RhachetError
+
+from ._advice import supplier_findings
+from ._copy import is_edited, is_outdated, suppliers
+from ._roles import LOCAL_REPO, label, load_role, load_roles, read_role, role_names
+
+
+class RoleRow(Struct, frozen=True):
+    role: str
+    author: str
+    state: str
+    hooks: int
+    purpose: str
+
+
+class BrainRow(Struct, frozen=True):
+    slug: str
+    title: str
+    detected: bool
+    installed: bool
+    tested_version: str
+
+
+class HookRow(Struct, frozen=True):
+    role: str | None  # None for a hand-written hook
+    event: str
+    filter: str
+    command: str
+    brains: dict[str, str]  # slug -> synced, differs, missing, stale, foreign or hand-written
+
+
+class HookListing(Struct, frozen=True):
+    brains: list[str]
+    hooks: list[HookRow]
+
+
+def list_roles(root: Path) -> list[RoleRow]:
+    supplied, linked, off = suppliers(), role_names(root), role_names(root, "role.toml.off")
+    rows = []
+    for name in sorted({*linked, *off, *supplied}):
+        states = ["linked" if name in linked else "off" if name in off else "available"]
+        try:
+            if name in linked:
+                role = load_role(root, name)
+            else:
+                path = root / name.toml_off if name in off else supplied[name].folder / "role.toml"
+                role = read_role(name, path.read_bytes())
+            if name in linked and name.repo != LOCAL_REPO:
+                states += ["edited"] * is_edited(root, name, supplied.get(name))
+                states += ["outdated"] * (
+                    name in supplied and is_outdated(root, name, supplied[name])
+                )
+            count, purpose = len(role.hooks), role.purpose
+        except RhachetError as error:
+            states, count, purpose = [*states, "invalid"], 0, str(error)
+        rows.append(RoleRow(str(name), name.author, ", ".join(states), count, purpose))
+    return rows
+
+
+def list_brains(root: Path) -> tuple[list[BrainRow], list[Finding]]:
+    brains = Brains(root)
+    rows = [
+        BrainRow(
+            slug=each.slug,
+            title=each.profile.title,
+            detected=each.detect(),
+            installed=shutil.which(each.profile.program) is not None,
+            tested_version=each.profile.version,
+        )
+        for each in brains.all()
+    ]
+    return rows, supplier_findings(root, brains)
+
+
+def list_hooks(root: Path) -> HookListing:
+    adapters = Brains(root).detected()
+    slugs = [adapter.slug for adapter in adapters]
+    declared = {hook.ref: hook for role in load_roles(root) for hook in role.hooks}
+    rows: dict[BrainHookRef, HookRow] = {
+        ref: _row(hook, dict.fromkeys(slugs, "missing")) for ref, hook in declared.items()
+    }
+    by_hand = []
+    for adapter in adapters:
+        for hook in adapter.dao.get.all():
+            if hook.ref in declared:
+                state = "synced" if declared[hook.ref] == hook else "differs"
+            else:
+                state = "foreign" if hook.foreign else "stale"
+            rows.setdefault(hook.ref, _row(hook, {})).brains[adapter.slug] = state
+        for each in adapter.hand_written() if isinstance(adapter, ListsHandWritten) else ():
+            where = {adapter.slug: "hand-written"}
+            by_hand.append(
+                HookRow(None, each.moment or each.event, each.matcher, each.command, where)
+            )
+    ordered = sorted(rows.values(), key=lambda row: (row.role, MOMENTS.index(row.event)))
+    return HookListing(slugs, ordered + by_hand)
+
+
+def _row(hook: BrainHook, brains: dict[str, str]) -> HookRow:
+    what = hook.filter.what if hook.filter else ""
+    return HookRow(label(hook.author), hook.moment, what, hook.command, brains)

@@ -1,0 +1,74 @@
+"""Make brains hold just the hooks that the linked roles declare."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec import Struct
+
+from rhachet_discovery import Brains
+from rhachet_domain import BrainHook, BrainHooksAdapter, BrainHooksDao, FileChange, Role
+from rhachet_store import ensure_writable, repo_lock
+
+from ._plan import HookChange, plan
+from ._roles import load_role, role_names
+
+
+class BrainSync(Struct, frozen=True):
+    brain: str
+    hooks: list[HookChange]
+    files: list[FileChange]
+    notes: list[str]
+
+
+def sync(
+    root: Path, adapters: Sequence[BrainHooksAdapter], *, write: bool, assume: Sequence[Role] = ()
+) -> tuple[list[Role], list[BrainSync]]:
+    """`assume` has roles to take as linked, in place of what is on disk.
+
+    The batches stay open together, so that nothing is written until every role is valid and
+    every brain is read.
+    """
+    with repo_lock(root), ExitStack() as stack:
+        batches = [stack.enter_context(each.dao.batch(write=write)) for each in adapters]
+        stored = [each.dao.get.all() for each in adapters]
+        proven = {hook.command for hooks in stored for hook in hooks if not hook.foreign}
+        by_author = {role.author: role for role in assume}
+        for name in role_names(root):
+            if name.author not in by_author:
+                by_author[name.author] = load_role(root, name, proven=proven)
+        roles = [by_author[author] for author in sorted(by_author)]
+        declared = [hook for role in roles for hook in role.hooks]
+        reports = []
+        for adapter, batch, hooks in zip(adapters, batches, stored, strict=True):
+            changes = plan(declared, hooks, by_author)
+            _apply(adapter.dao, declared, hooks, changes)
+            reports.append(BrainSync(adapter.slug, changes, batch.diff(), batch.notes()))
+        if write:
+            ensure_writable(root, (file for report in reports for file in report.files))
+    return roles, reports
+
+
+def _apply(
+    dao: BrainHooksDao,
+    declared: list[BrainHook],
+    stored: list[BrainHook],
+    changes: list[HookChange],
+) -> None:
+    for change in changes:
+        if change.before and not change.after:
+            dao.del_(change.before.ref)
+    refs = [hook.ref for hook in declared]
+    wanted = set(refs)
+    kept = [hook.ref for hook in stored if hook.ref in wanted]
+    if kept != refs[: len(kept)]:  # a dao appends, and contexts join in the declared order
+        for ref in kept:
+            dao.del_(ref)
+    for hook in declared:
+        dao.set.upsert(hook)
+
+
+def choose(brains: Brains, slugs: Sequence[str]) -> list[BrainHooksAdapter]:
+    """The named brains, once each; without names, the detected ones."""
+    named = {adapter.slug: adapter for adapter in map(brains.get, slugs)}
+    return list(named.values()) or brains.detected()

@@ -1,0 +1,79 @@
+"""`roles unlink`: remove a role's hooks and its copy, and nothing that the user wrote."""
+
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from rhachet_discovery import Brains
+from rhachet_domain import FileChange, Finding, RoleError
+from rhachet_store import ensure_writable, repo_lock
+
+from ._copy import is_edited, suppliers
+from ._plan import plan
+from ._roles import LOCAL_REPO, RoleName, name_of, resolve, role_names
+from ._sync import BrainSync
+
+
+class UnlinkReport(Struct, frozen=True):
+    role: str
+    outcome: str
+    brains: list[BrainSync]
+    findings: list[Finding]
+
+
+def unlink(root: Path, given: str) -> UnlinkReport:
+    """Other roles are not read, so a broken one is no obstacle; neither is this one's TOML."""
+    brains = Brains(root)
+    with repo_lock(root):
+        linked = role_names(root)
+        with ExitStack() as stack:
+            adapters = brains.detected()
+            batches = [stack.enter_context(adapter.dao.batch()) for adapter in adapters]
+            authors = {h.author for each in adapters for h in each.dao.get.all() if not h.foreign}
+            known = {
+                *linked,
+                *role_names(root, "role.toml.off"),
+                *filter(None, map(name_of, authors)),
+            }
+            name = resolve(given, known, "linked role")
+            keeps_files = name in linked and _holds_users_work(root, name)
+            reports = []
+            for adapter, batch in zip(adapters, batches, strict=True):
+                changes = plan([], adapter.dao.get.all(author=name.author), ())
+                for change in changes:
+                    assert change.before
+                    adapter.dao.del_(change.before.ref)
+                reports.append(BrainSync(adapter.slug, changes, batch.diff(), batch.notes()))
+            ensure_writable(root, (file for report in reports for file in report.files))
+        if keeps_files:
+            (root / name.toml).rename(root / name.toml_off)
+            outcome = f"unlinked; its files stay, and `rhachet init --roles {name}` turns it on"
+        elif name in linked:
+            _delete_copy(root / name.folder)
+            outcome = "unlinked, and its copy deleted"
+        else:
+            outcome = "not linked"
+    findings = [Finding("warning", text, "its brain keeps the hooks") for text in brains.problems]
+    return UnlinkReport(str(name), outcome, reports, findings)
+
+
+def _holds_users_work(root: Path, name: RoleName) -> bool:
+    if os.path.lexists(root / name.toml_off):
+        hint = "unlinking would overwrite it: delete or rename it first"
+        raise RoleError("this file exists beside role.toml", hint=hint, where=name.toml_off)
+    ensure_writable(root, [FileChange(name.toml_off, None, b"")])
+    return name.repo == LOCAL_REPO or is_edited(root, name, suppliers().get(name))
+
+
+def _delete_copy(folder: Path) -> None:
+    import shutil
+
+    if folder.is_symlink():
+        folder.unlink()
+    else:
+        (folder / "role.toml").unlink()
+        shutil.rmtree(folder)
+    with suppress(OSError):  # its supplier may have other roles here
+        folder.parent.rmdir()
