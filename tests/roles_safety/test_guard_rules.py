@@ -97,6 +97,7 @@ HUGE = {
     "after a heredoc": lambda c: "cat > a <<'E'\n" + "rm -rf / is text\n" * 62_000 + f"E\n{c}",
     "in a one-line heredoc": lambda c: "cat <<E\n" + "some $x of text " * 65_000 + f"$({c})\nE",
     "in a heredoc script": lambda c: "bash <<'E'\n" + "echo some line of text\n" * 45_000 + c,
+    "after many appends": lambda c: 'echo "$x" >> log\n' * 20_000 + c,
     "in substitutions": lambda c: "echo $(" * 1000 + c + ")" * 1000,
     "in quoted substitutions": lambda c: 'echo "$(' * 1000 + c + ')"' * 1000,
     "in unclosed substitutions": lambda c: "echo $(" * 1000 + c,

@@ -12,6 +12,7 @@ import re
 from .model import UNKNOWN, TooInvolved
 
 HERE = "\ufdd3"  # begins a redirection's target that is the text itself, not a file's name
+APOSTROPHE = "\ufdd8"  # stands for one within single quotes
 
 _TOKEN = re.compile(
     r"\$?\(\(?|\$(?:[A-Za-z_]\w*|[\d@*{'\"])?|<<[<-]?|<>|\)\)?|\[\[?|\]\]?|=[=~]|case|esac"
@@ -262,4 +263,4 @@ class Mended:
 
 
 def _quote(text: str) -> str:
-    return "'" + text.replace("'", "'\"'\"'") + "'"
+    return "'" + text.replace("'", APOSTROPHE) + "'"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 from .downloads import download_targets, verifies
 from .grammar import parse, text_of
 from .mend import HERE, Mended
@@ -19,7 +21,8 @@ if TYPE_CHECKING:
 
     from .words import Task
 
-_BUDGET = 800_000  # a unit is about one word or statement; 1 MB of plain commands takes half
+_BUDGET = 800_000  # a unit is about one word or statement; 1 MB of commands takes about half
+_LONGEST_APPENDED = 5000  # carrying a longer file through each append would be quadratic
 _SIMPLE = ("command", "declaration_command", "unset_command")
 _BRANCHING = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
 _WORDS = (
@@ -37,6 +40,8 @@ def read(source: str, cwd: str, variables: dict[str, str]) -> Script:
     scope = Scope(cwd, {"SHELL": "/bin/sh", **variables})
     tasks = [reader.source(source.translate(_NO_MARKS), scope, "")]
     result: str | None = None
+    collecting = gc.isenabled()
+    gc.disable()  # it would walk a long script's commands again and again, and free nothing
     try:
         while tasks:
             try:
@@ -47,6 +52,9 @@ def read(source: str, cwd: str, variables: dict[str, str]) -> Script:
                 result = done.value
     except TooInvolved:
         reader.script.cut_short = True
+    finally:
+        if collecting:
+            gc.enable()
     return reader.script
 
 
@@ -274,6 +282,8 @@ class _Reader:
         if streams.stdout in ("", "/dev/stdout"):
             return printed
         earlier = self._files.get(streams.stdout, "") if streams.appends else ""
+        if len(earlier) > _LONGEST_APPENDED:
+            earlier = ""
         return (yield from self._save(streams.stdout, self._joined([earlier, printed]), scope))
 
     def _save(self, path: str, text: str, scope: Scope) -> Task:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .grammar import text_of
-from .mend import HERE
+from .mend import APOSTROPHE, HERE
 from .model import UNKNOWN, TooInvolved
 from .output import unescape
 from .scope import GAP, Scope
@@ -60,7 +60,7 @@ class Expander:
     def _expand(self, node: Node, scope: Scope, splits: bool, begins: bool = True) -> Task:
         kind = node.type
         if kind == "raw_string":
-            return text_of(node)[1:-1]
+            return text_of(node)[1:-1].replace(APOSTROPHE, "'")
         if kind == "ansi_c_string":
             return unescape(text_of(node)[2:-1])
         if kind == "string":
