@@ -70,6 +70,78 @@ class Linked:
         return done.stderr
 
 
+class Pdca(Linked):
+    STATUS = "docs/.pdca-status.json"
+    MEMORY = "docs/.bkit-memory.json"
+
+    def given(self, phase, name="test-feature", others=None, **fields):
+        """A status file as bkit writes it."""
+        then = "2020-02-10T00:00:00.000Z"
+        blank = {"matchRate": None, "iterationCount": 0, "createdAt": then, "updatedAt": then}
+        features = {name: blank | {"phase": phase} | fields}
+        features |= {other: blank | {"phase": at} for other, at in (others or {}).items()}
+        status = {
+            "version": "2.0",
+            "lastUpdated": then,
+            "activeFeatures": list(features),
+            "primaryFeature": name,
+            "features": features,
+            "pipeline": {"currentPhase": 1, "level": "Starter", "phaseHistory": []},
+            "session": {"startedAt": then, "onboardingCompleted": False, "lastActivity": then},
+            "history": [],
+        }
+        self.repo.write(self.STATUS, json.dumps(status))
+        return status
+
+    def remember(self, **fields):
+        memory = {"sessionCount": 1, "platform": "gemini", "level": "Starter"} | fields
+        self.repo.write(self.MEMORY, json.dumps(memory))
+
+    def configure(self, text):
+        self.repo.write(".agent/pdca.toml", text)
+
+    def status(self, *keys):
+        """`status --json`, or some of its values."""
+        status = json.loads(self.run("status", "--json").stdout)
+        values = tuple(status[key] for key in keys)
+        return values[0] if len(keys) == 1 else values or status
+
+    def stored(self, name="test-feature"):
+        feature = self.repo.json(self.STATUS)["features"][name]
+        return feature["phase"], feature["matchRate"], feature["iterationCount"]
+
+    def boot(self, source="startup"):
+        return self.fire("SessionStart", source=source)
+
+    def talk(self, prompt):
+        return self.fire("UserPromptSubmit", prompt=prompt)
+
+    def before(self, tool, **arguments):
+        return self.fire("PreToolUse", tool_name=tool, tool_input=self._absolute(arguments))
+
+    def after(self, tool, **arguments):
+        return self.fire("PostToolUse", tool_name=tool, tool_input=self._absolute(arguments))
+
+    def agent(self, name, text="Done.", prompt="Go."):
+        return self.fire(
+            "PostToolUse",
+            tool_name="Agent",
+            tool_input={"subagent_type": name, "prompt": prompt},
+            tool_response={"content": [{"type": "text", "text": text}]},
+        )
+
+    def _absolute(self, arguments):
+        return {
+            key: str(self.repo.root / value) if key.endswith("_path") else value
+            for key, value in arguments.items()
+        }
+
+
+@pytest.fixture
+def pdca(repo):
+    return Pdca(repo, "pdca")
+
+
 @pytest.fixture
 def link(repo):
     return lambda slug: Linked(repo, slug)

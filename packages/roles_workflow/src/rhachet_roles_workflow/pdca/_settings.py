@@ -60,7 +60,7 @@ class Settings:
             cause = f"unknown setting {key!r}{suggest(key, list(_WANTED))}"
             hint = f"the settings are {', '.join(_WANTED)}"
         elif not _is_valid(key, value):
-            cause = f"{key} must be {_WANTED[key]}, not {json.dumps(value, default=str):.60}"
+            cause = f"{key} must be {_WANTED[key]}"
             hint = "correct it; until then the hooks use its default"
         else:
             return True
@@ -69,9 +69,22 @@ class Settings:
 
 
 def _parse(root: str, text: str) -> Json:
+    """Importing tomllib costs about as much as starting Python, so its last result is kept."""
+    from rhachet_runtime import State
+
+    cache = State(root, "pdca")
+    key, _, kept = cache.get("settings").partition("\n")
+    if key == json.dumps(text):
+        try:
+            return dict(json.loads(kept))
+        except ValueError:  # another hook is still writing it
+            pass
     import tomllib
 
-    return tomllib.loads(text)
+    values = tomllib.loads(text)
+    # A date or a time suits no setting, and as null it still doesn't.
+    cache.put("settings", f"{json.dumps(text)}\n{json.dumps(values, default=lambda _: None)}")
+    return values
 
 
 def _is_valid(key: str, value: object) -> bool:

@@ -120,11 +120,12 @@ def _verdict(name: str, progress: Progress, settings: Settings) -> list[str]:
     if progress.phase == "check":
         lines.append(f"That meets {mark}." if passed else f"That is below {mark}.")
     if progress.phase == "completed" and not passed:
-        lines.append(f"It never met {mark}: say so in the report.")
+        lines.append(f"It ends without meeting {mark}: say so in the report.")
     stuck = progress.phase == "act" or (progress.phase == "check" and not passed)
     if stuck and progress.iterations >= settings.max_iterations:
+        limit = f"{settings.max_iterations} iteration{'s' if settings.max_iterations > 1 else ''}"
         lines.append(
-            f"Warning: the limit of {settings.max_iterations} iterations is reached. Take the gaps "
+            f"Warning: the limit of {limit} is reached. Take the gaps "
             f"that remain to the user, or finish with `{command('report', name)}`."
         )
     return lines

@@ -1,0 +1,194 @@
+"""`rhachet run pdca …`."""
+
+import json
+import re
+
+import pytest
+
+PLAN = "docs/01-plan/features/login.plan.md"
+
+
+def test_following_the_hints_completes_the_cycle_under_strict(repo, pdca):
+    pdca.configure("strict = true\n")
+    rates, places = ["85", "95"], []
+    output = pdca.run("next").stdout
+    for _ in range(8):
+        command = re.search(r"^Next: `(.*)`$", output, re.MULTILINE)[1].replace("FEATURE", "login")
+        command = command[:-1] + rates.pop(0) if command.endswith(" N") else command
+        assert pdca.before("Bash", command=command).output == ""
+        output = repo.run("sh", "-c", command).stdout
+        places.append(pdca.status("currentPhase", "matchRate", "iterationCount"))
+    assert places == [
+        ("plan", None, 0),
+        ("design", None, 0),
+        ("do", None, 0),
+        ("check", 85, 0),
+        ("act", 85, 1),
+        ("check", 95, 1),
+        ("completed", 95, 1),
+        (None, None, None),
+    ]
+    documents = pdca.status("features")["login"]["documents"]
+    assert documents == {
+        "plan": PLAN,
+        "design": "docs/02-design/features/login.design.md",
+        "analysis": "docs/03-analysis/features/login.analysis.md",
+        "report": "docs/04-report/features/login.report.md",
+    }
+    assert all("{{" not in repo.read(path) for path in documents.values())
+    assert "| 95% | 1 |" in repo.read(documents["report"])
+
+
+def test_status_shows_each_features_place_and_the_next_command(pdca):
+    pdca.given("check", "login", {"search": "plan", "old": "archived"}, matchRate=85)
+    assert pdca.run("status").stdout.splitlines() == [
+        "Starter project, pass mark 90%",
+        "",
+        "* login   plan → design → do → [check] → act → completed  match rate 85%",
+        "  search  [plan] → design → do → check → act → completed",
+        "Archived: old",
+        "",
+        "Next: .agent/bin/rhachet run pdca iterate login",
+    ]
+
+
+def test_status_and_next_write_nothing(repo, pdca):
+    before = repo.snapshot()
+    assert "No active feature" in pdca.run().stdout
+    assert json.loads(pdca.run("next", "--json").stdout)["next"].endswith("plan FEATURE")
+    assert repo.snapshot() == before
+
+
+def test_next_can_be_asked_about_another_feature(pdca):
+    pdca.given("do", "login", {"search": "plan"})
+    assert "pdca design search" in pdca.run("next", "search").stdout
+    assert json.loads(pdca.run("next", "search", "--json").stdout)["next"].endswith("design search")
+    assert pdca.status("primaryFeature") == "login"
+
+
+def test_a_step_works_from_a_subfolder_and_defaults_to_the_primary_feature(repo, pdca):
+    repo.write("src/deep/a.py", "")
+    pdca.run("plan", "login", cwd="src/deep")
+    status = json.loads(pdca.run("analyze", "--rate=72.5%", "--json", cwd="src").stdout)
+    assert (status["primaryFeature"], status["matchRate"]) == ("login", 72.5)
+    assert (repo.root / PLAN).exists()
+
+
+def test_a_document_that_exists_is_never_overwritten(repo, pdca):
+    repo.write(PLAN, b"mine\xff")
+    assert f"Kept {PLAN}" in pdca.run("plan", "login").stdout
+    assert (repo.root / PLAN).read_bytes() == b"mine\xff"
+
+
+def test_a_document_is_not_written_through_a_dangling_link(repo, pdca):
+    (repo.root / PLAN).parent.mkdir(parents=True)
+    (repo.root / PLAN).symlink_to(repo.home / "elsewhere.md")
+    pdca.run("plan", "login")
+    assert not (repo.home / "elsewhere.md").exists()
+
+
+def test_a_step_whose_document_cannot_be_created_is_not_taken(repo, pdca):
+    pdca.given("plan")
+    repo.write("docs/02-design", "a file")
+    assert "cannot create docs/02-design/" in pdca.refuse("design")
+    assert pdca.stored()[0] == "plan"
+
+
+def test_a_project_can_edit_a_template(repo, pdca):
+    (pdca.folder / "templates/plan.md").write_text("{{feature}} {ours} $x\n")
+    pdca.run("plan", "login")
+    assert repo.read(PLAN) == "login {ours} $x\n"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["../x", "a/b", "/abs", "..", ".x", "", "a b", "a\nb", "a\\b", "$(x)", "x" * 61, "\udcff"],
+)
+def test_a_bad_feature_name_is_refused_and_nothing_is_written(repo, pdca, name):
+    assert "cannot be a feature's name" in pdca.refuse("plan", name)
+    assert not (repo.root / "docs").exists()
+
+
+@pytest.mark.parametrize("name", ["2fa", "v1.2_beta", "로그인", "खोज"])
+def test_a_feature_may_be_named_in_any_script(repo, pdca, name):
+    pdca.run("plan", name)
+    assert f"# Plan: {name}" in repo.read(f"docs/01-plan/features/{name}.plan.md")
+    assert f'"{name}"' in repo.read(pdca.STATUS)
+
+
+def test_a_name_from_the_state_file_cannot_leave_the_folders_either(repo, pdca):
+    pdca.given("plan", "../../../outside")
+    before = repo.snapshot()
+    assert "cannot be a feature's name" in pdca.refuse("design")
+    assert repo.snapshot() == before
+
+
+def test_an_odd_name_from_another_tool_is_quoted_in_hints(repo, pdca):
+    pdca.given("plan", "Ann's page")
+    assert repo.run("sh", "-c", pdca.status("next")).returncode == 0
+    assert pdca.stored("Ann's page")[0] == "design"
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        ("desing", "did you mean 'design'?"),
+        ("design logn", "did you mean 'login'?"),
+        ("switch nothing", "pdca plan nothing"),
+        ("status --jsno", "did you mean '--json'?"),
+        ("status login", "takes no feature"),
+        ("plan user auth", "takes one name"),
+        ("analyze login 85", "--rate N"),
+        ("analyze", "needs --rate"),
+        ("analyze --rate", "from 0 to 100"),
+        *((f"analyze --rate {rate}", "from 0 to 100") for rate in ("101", "-1", "nan", "high")),
+        ("do --rate 5", "takes no --rate"),
+        ("iterate", "pdca design login"),
+        ("report", "its phase is plan"),
+        ("skill", "needs a name"),
+        ("skill startr", "did you mean 'starter'?"),
+        ("hook", "on stdin"),
+    ],
+)
+def test_a_usage_error_says_why_and_changes_nothing(repo, pdca, args, said):
+    pdca.given("plan", "login")
+    before = repo.snapshot()
+    assert said in pdca.refuse(*args.split())
+    assert repo.snapshot() == before
+
+
+def test_a_step_without_any_feature_says_how_to_start_one(pdca):
+    assert "pdca plan FEATURE" in pdca.refuse("plan")
+    assert "pdca plan FEATURE" in pdca.refuse("design")
+
+
+def test_help_is_given_after_any_command(pdca):
+    assert "analyze FEATURE --rate N" in pdca.run("--help").stdout
+    assert pdca.run("plan", "-h").stdout == pdca.run("--help").stdout
+
+
+def test_archiving_hands_over_to_the_next_unfinished_feature(repo, pdca):
+    pdca.given("completed", "login", {"done": "completed", "search": "do"})
+    assert "search is in the do phase" in pdca.run("archive").stdout
+    stored = repo.json(pdca.STATUS)
+    assert (stored["primaryFeature"], stored["activeFeatures"]) == ("search", ["done", "search"])
+
+
+def test_only_plan_reopens_an_archived_feature_and_it_starts_afresh(pdca):
+    pdca.given("completed", "login", matchRate=95, iterationCount=3)
+    pdca.run("archive")
+    assert "pdca plan login" in pdca.refuse("do", "login")
+    assert "pdca plan login" in pdca.refuse("switch", "login")
+    pdca.run("plan", "login")
+    assert pdca.stored("login") == ("plan", None, 0)
+
+
+def test_going_back_keeps_the_figures(pdca):
+    pdca.given("check", matchRate=60, iterationCount=2)
+    pdca.run("plan")
+    assert pdca.stored() == ("plan", 60, 2)
+
+
+def test_a_report_below_the_pass_mark_says_so(pdca):
+    pdca.given("check", matchRate=60)
+    assert "without meeting the pass mark of 90%" in pdca.run("report").stdout

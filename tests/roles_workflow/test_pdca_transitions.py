@@ -1,0 +1,174 @@
+"""How source files, sub-agents and skills move the cycle."""
+
+import pytest
+
+
+def test_hook_35_a_source_write_moves_design_to_do(repo, pdca):
+    pdca.given("design")
+    context = pdca.after("Write", file_path="src/auth.ts", content="export class Auth {}").context
+    assert "test-feature is in the do phase" in context
+    assert "pdca analyze test-feature" in context
+    assert pdca.stored() == ("do", None, 0)
+    (entry,) = repo.json(pdca.STATUS)["history"]
+    assert (entry["action"], entry["from"], entry["to"]) == ("phase_transition", "design", "do")
+
+
+def test_hook_36_a_source_write_during_do_is_reminded_of_the_analysis(repo, pdca):
+    status = pdca.given("do")
+    context = pdca.after("Write", file_path="src/utils.js", content="module.exports = {}").context
+    assert "reminder" in context
+    assert "pdca analyze test-feature" in context
+    assert repo.json(pdca.STATUS) == status
+
+
+def test_hook_37_the_pdca_skill_takes_the_same_step_as_the_command(repo, pdca):
+    context = pdca.after("Skill", skill="pdca", args="plan my-new-feature").context
+    assert "Created docs/01-plan/features/my-new-feature.plan.md" in context
+    assert "pdca design my-new-feature" in context
+    assert pdca.stored("my-new-feature") == ("plan", None, 0)
+    assert "# Plan: my-new-feature" in repo.read("docs/01-plan/features/my-new-feature.plan.md")
+
+
+@pytest.mark.parametrize("args", ["plan ../x", "analyze", "frobnicate"])
+def test_a_skill_with_bad_arguments_records_nothing(repo, pdca, args):
+    status = pdca.given("do")
+    assert "recorded nothing" in pdca.after("Skill", skill="pdca", args=args).context
+    assert repo.json(pdca.STATUS) == status
+
+
+def test_hook_38_a_write_that_is_not_source_moves_nothing(pdca):
+    pdca.given("design")
+    assert pdca.after("Write", file_path="docs/notes.md", content="# Notes").output == ""
+    assert pdca.stored() == ("design", None, 0)
+
+
+@pytest.mark.parametrize("phase", ["plan", "check", "act", "completed"])
+def test_a_source_write_moves_no_other_phase(pdca, phase):
+    pdca.given(phase)
+    assert pdca.after("Edit", file_path="a.py", new_string="x").output == ""
+    assert pdca.stored()[0] == phase
+
+
+def test_hook_39_a_match_rate_moves_to_check(pdca):
+    pdca.given("do")
+    context = pdca.agent("gap-detector", "Gap Analysis\nMatch Rate: 85%\nSome missing.").context
+    assert "match rate 85%" in context
+    assert "below the pass mark of 90%" in context
+    assert "pdca iterate test-feature" in context
+    assert pdca.stored() == ("check", 85, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "rate"),
+    [
+        ("**Match Rate:** 89.5 %", 89.5),
+        ("| match rate | 0% |", 0),
+        ("Before, Match Rate: 70%. Coverage 99%.\nMatch Rate: 100%", 100),
+    ],
+)
+def test_the_last_match_rate_counts_in_any_markdown(pdca, text, rate):
+    pdca.given("do")
+    pdca.agent("bkit:gap-detector", text)
+    assert pdca.stored() == ("check", rate, 0)
+
+
+@pytest.mark.parametrize("text", ["Coverage is 99%.", "Match Rate: 140%", "Match Rate: -5%"])
+def test_a_gap_detector_without_a_usable_rate_moves_nothing(pdca, text):
+    pdca.given("do")
+    assert "pdca analyze test-feature --rate N" in pdca.agent("gap-detector", text).context
+    assert pdca.stored() == ("do", None, 0)
+
+
+def test_another_agents_rate_counts_only_if_it_was_given_the_brief(pdca):
+    pdca.given("do")
+    assert pdca.agent("Explore", "The old analysis says Match Rate: 40%").output == ""
+    assert pdca.stored() == ("do", None, 0)
+    pdca.agent("general-purpose", "Match Rate: 60%", "Follow briefs/gap-detector.md")
+    assert pdca.stored() == ("check", 60, 0)
+
+
+def test_an_agents_result_goes_to_the_feature_that_its_prompt_names(pdca):
+    pdca.given("do", "search", {"export": "do"})
+    pdca.agent("gap-detector", "Match Rate: 60%", "Check docs/02-design/features/export.design.md")
+    assert (pdca.stored("search"), pdca.stored("export")) == (("do", None, 0), ("check", 60, 0))
+
+
+def test_an_agent_that_has_only_been_started_moves_nothing(pdca):
+    pdca.given("check", matchRate=95)
+    call = {"tool_name": "Agent", "tool_input": {"subagent_type": "report-generator"}}
+    assert pdca.fire("PostToolUse", **call, tool_response={"status": "async_launched"}).output == ""
+    assert pdca.stored() == ("check", 95, 0)
+
+
+def test_a_report_cannot_complete_what_was_never_built(pdca):
+    pdca.given("plan")
+    assert "recorded nothing" in pdca.agent("report-generator").context
+    assert pdca.stored() == ("plan", None, 0)
+
+
+def test_e2e_01_hooks_alone_take_a_feature_from_nothing_to_completed(repo, pdca):
+    pdca.boot()
+    assert pdca.status("sessionCount", "level") == (1, "Starter")
+    assert "pdca plan login" in pdca.talk("Create a new login feature").context
+    pdca.after("Skill", skill="pdca", args="plan login")
+    assert "login is in the plan phase" in pdca.talk("Write the design document").context
+    pdca.after("Skill", skill="pdca", args="design login")
+    assert {"Write", "Bash"} & set(pdca.status("allowedTools")) == {"Write"}
+    assert "do phase" in pdca.after("Write", file_path="src/login.ts", content="x").context
+    assert pdca.status("allowedTools") is None
+    assert "pdca iterate login" in pdca.agent("gap-detector", "Match Rate: 85%").context
+    assert pdca.stored("login") == ("check", 85, 0)
+    pdca.agent("pdca-iterator")
+    assert pdca.stored("login") == ("act", 85, 1)
+    assert "pdca report login" in pdca.agent("gap-detector", "Match Rate: 95%").context
+    pdca.agent("report-generator")
+    assert pdca.stored("login") == ("completed", 95, 1)
+    pdca.fire("SessionEnd")
+    path = [entry.get("to", entry["action"]) for entry in repo.json(pdca.STATUS)["history"]]
+    assert path == ["plan", "design", "do", "check", "act", "check", "completed", "session_end"]
+
+
+def test_e2e_05_the_first_source_write_moves_and_the_second_reminds(pdca):
+    pdca.given("design")
+    assert "do phase" in pdca.after("Edit", file_path="src/feature.ts", new_string="x").context
+    assert pdca.stored()[0] == "do"
+    context = pdca.after("Write", file_path="src/feature2.ts", content="x").context
+    assert "reminder" in context
+    assert "pdca analyze" in context
+
+
+def test_e2e_06_a_low_rate_loops_through_iterations(pdca):
+    pdca.given("do")
+    for iteration, rate in ((1, 70), (2, 82)):
+        context = pdca.agent("gap-detector", f"Match Rate: {rate}%\nGaps remain").context
+        assert "below the pass mark of 90%" in context
+        assert "pdca iterate" in context
+        assert pdca.stored() == ("check", rate, iteration - 1)
+        context = pdca.agent("pdca-iterator").context
+        assert f"iteration {iteration}" in context
+        assert "limit" not in context
+        assert pdca.stored() == ("act", rate, iteration)
+
+
+def test_e2e_07_the_fifth_iteration_warns_and_offers_the_report(pdca):
+    pdca.given("act", iterationCount=4)
+    context = pdca.agent("pdca-iterator").context
+    assert pdca.stored() == ("act", None, 5)
+    assert "the limit of 5 iterations is reached" in context
+    assert "pdca report test-feature" in context
+
+
+@pytest.mark.parametrize("rate", [90, 95])
+def test_e2e_08_a_passing_rate_suggests_the_report(pdca, rate):
+    pdca.given("do")
+    context = pdca.agent("gap-detector", f"Match Rate: {rate}%\nAll met").context
+    assert "meets the pass mark of 90%" in context
+    assert "pdca report test-feature" in context
+    assert "pdca iterate" not in context
+    assert pdca.stored() == ("check", rate, 0)
+
+
+def test_e2e_09_the_report_completes_the_feature(pdca):
+    pdca.given("check", matchRate=95)
+    assert "test-feature is completed" in pdca.agent("report-generator").context
+    assert pdca.stored() == ("completed", 95, 0)
