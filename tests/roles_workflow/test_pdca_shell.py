@@ -73,6 +73,7 @@ DENIED = [
     "cat <<END\n$(touch a)\nEND",
     "cat <<'END'\ntext\nEND\ntouch a",
     "ls() { touch a; }; ls",
+    "ls ( ) { pwd; }",
     *(f"sed {args} a" for args in ("-i s/a/b/", "-ni p", "--in-place=.b p", "p -i", "-f s")),
     *(f"sed {script} a" for script in ("'w b'", "'s/a/b/w b'", "'1e ls'", "-e p -e 'p;w b'")),
     "awk '{print > \"b\"}' a",

@@ -37,6 +37,8 @@ class _Scanner:
                 self._at -= 1
             elif self._sees(_REDIRECTIONS) and not self._sees(("<(", ">(")):
                 self._redirection(command)
+            elif char == "(" and self._text[self._at + 1 :].lstrip(" \t").startswith(")"):
+                raise ValueError("it defines a function, which may take any program's name")
             elif char in "\n;&|()":
                 self._found.append(command)
                 command = Command()

@@ -33,7 +33,8 @@ def take_step(
         if kind := KIND_OF_STEP.get(step):
             created = create_document(project.root, project.role, kind, name, after)
             path = document_path(kind, name)
-            lines.append(f"Created {path}: fill it in." if created else f"Kept {path} as it is.")
+            todo = "Created {}: fill it in." if created else "Kept {}: bring it up to date."
+            lines.append(todo.format(path))
         status.move(name, after, cause)
         store.save(status)
     if step != "archive":
