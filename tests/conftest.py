@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from importlib.resources import files
@@ -48,6 +49,48 @@ class Repo:
 
     def role(self, slug, toml):
         return self.write(f".agent/repo=.this/role={slug}/role.toml", toml)
+
+    def declare(self, slug, *hooks):
+        """A local role from hooks such as `("onTool", "./x", {"what": "Bash"})`."""
+        lines = ['purpose = "a test"']
+        for event, command, *more in hooks:
+            fields = {"command": command, "timeout": "PT20S", **(more[0] if more else {})}
+            tools = [f'{key} = "{fields.pop(key)}"' for key in ("what", "when") if key in fields]
+            lines.append(f"[[hooks.onBrain.{event}]]")
+            lines += [f"{key} = {json.dumps(value)}" for key, value in fields.items()]
+            lines += [f"filter = {{ {', '.join(tools)} }}"] if tools else []
+        return self.role(slug, "\n".join(lines) + "\n")
+
+    def adapter(self, slug):
+        from rhachet_discovery import Brains
+
+        return Brains(self.root).get(slug)
+
+    def stored(self, slug):
+        """The (role, moment, command) of each hook that a brain holds."""
+        hooks = self.adapter(slug).dao.get.all()
+        return sorted((hook.author.rpartition("=")[2], hook.moment, hook.command) for hook in hooks)
+
+    def install(self, distribution, files, version="1.0"):
+        """Make a supplier look installed, for the commands that this repo runs."""
+        site, module = self.home / "site", distribution.replace("-", "_")
+        self.uninstall(distribution)
+        (site / f"{module}-{version}.dist-info").mkdir(parents=True)
+        for path, text in {"__init__.py": "", **files}.items():
+            self.write(site / module / path, text)
+        self.env |= {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def uninstall(self, distribution):
+        for folder in self.home.glob(f"site/{distribution.replace('-', '_')}*"):
+            shutil.rmtree(folder)
+
+    def refuses(self, *args, says=(), **options):
+        """The command must fail with a cause and a hint, and change no file."""
+        before = self.snapshot()
+        error = self.rhachet(*args, code=1, **options).stderr
+        assert all(part in error for part in ("error: ", "\nhint: ", *says)), error
+        assert self.snapshot() == before
+        return error
 
     def snapshot(self):
         """Every file's bytes, by relative path."""

@@ -17,7 +17,7 @@ def review_notes(
     if ours := [entry.event for entry in changed if is_ours(entry)]:
         notes.append(
             f"rhachet's {', '.join(ours)} {'entry is' if len(ours) == 1 else 'entries are'} new or "
-            "changed, and off until you review that with /hooks in Codex"
+            f"changed, and off until you review {'it' if len(ours) == 1 else 'them'} with /hooks in Codex"
         )
     return notes + [
         f"your {entry.event} hook `{entry.command}` moved, so it is off until you review it "

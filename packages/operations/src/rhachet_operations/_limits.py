@@ -9,7 +9,8 @@ from rhachet_store import parse_filter
 
 from ._roles import label
 
-_COVERED_BY_EDIT = {"MultiEdit", "NotebookEdit"}
+# A brain without the first tool does its work with the second.
+_STANDS_IN = {"MultiEdit": "Edit", "NotebookEdit": "Edit", "Monitor": "Bash"}
 
 
 def limit_findings(adapter: BrainHooksAdapter, hooks: Iterable[BrainHook]) -> list[Finding]:
@@ -29,13 +30,12 @@ def _touching(profile: BrainProfile, hook: BrainHook) -> Iterator[Finding]:
         wanted = parse_filter(hook.filter.what)
         names = {*wanted.names, *(tool for tool, _ in wanted.rules)}
         lacking = {name for name in names if name in KNOWN_TOOLS and name not in profile.tools}
-        hint = f"its tools are {', '.join(profile.tools)}"
         if lacking == names and not (wanted.everything or wanted.patterns):
             text = f"{who} never fires on {profile.title}, which has no {_or(lacking)} tool"
-            yield Finding("fault", text, hint)
-        elif lacking := lacking - (_COVERED_BY_EDIT if "Edit" in names else set()):
+            yield Finding("fault", text, f"its tools are {', '.join(profile.tools)}")
+        elif lacking := {name for name in lacking if _STANDS_IN.get(name) not in names}:
             text = f"{who} fires only in part on {profile.title}, which has no {_or(lacking)} tool"
-            yield Finding("warning", text, hint)
+            yield Finding("warning", text)
     for limit in profile.limits:
         if hook.moment in limit.moments and hook.seconds > (limit.timeout_over or 0):
             yield Finding("warning", f"{who} on {profile.title}: {limit.text}")

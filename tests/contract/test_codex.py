@@ -1,0 +1,5 @@
+from rhachet_conformance import AdapterContract
+
+
+class TestCodex(AdapterContract):
+    slug = "codex"

@@ -1,0 +1,24 @@
+import pytest
+
+from rhachet_conformance import find_agent
+from rhachet_probe import Sandbox, run_session
+
+
+@pytest.fixture(params=["claudecode", "opencode", "gemini", "codex"])
+def brain(request):
+    return request.param
+
+
+@pytest.fixture
+def play(tmp_path_factory):
+    """Run a real agent in a repo, under a HOME of its own."""
+
+    def play(repo, slug, *steps, **options):
+        adapter = repo.adapter(slug)
+        box = Sandbox(tmp_path_factory.mktemp("box"))
+        driver, program = adapter.live_driver(), find_agent(adapter)
+        session = run_session(driver, program, box, steps, repo=repo.root, **options)
+        assert session.code == 0 and session.requests, session.output
+        return session
+
+    return play

@@ -1,0 +1,61 @@
+"""What the probe's behaviours leave out."""
+
+import shutil
+
+import pytest
+
+from rhachet_probe import Step
+
+TOUCH = Step("Bash", {"command": "touch ran"})
+
+
+@pytest.mark.parametrize("gone", [".agent/.rhachet", ".agent"])
+def test_without_rhachet_tools_still_run_and_the_user_is_told(repo, brain, play, gone):
+    repo.rhachet("init", "--roles", "guard", "briefer", "--hooks", brain)
+    shutil.rmtree(repo.root / gone)
+    run = play(repo, brain, TOUCH)
+    assert run.has("ran")
+    # Headless, Claude Code shows nothing of a failed hook, and Codex only that it failed.
+    shown = {"claudecode": "", "codex": "PreToolUse Failed"}.get(brain, "hooks are off")
+    assert shown in run.output
+
+
+def test_unruly_hooks_do_not_hold_the_agent_up(repo, brain, play):
+    floods = "yes | head -c 100000000"
+    lingers = "sh -c 'for i in $(seq 600); do [ -f ran ] && exit; sleep 0.1; done; touch waited' &"
+    repo.declare("a", *(("onTool", command, {"what": "Bash"}) for command in (floods, lingers)))
+    repo.rhachet("init", "--hooks", brain)
+    run = play(repo, brain, TOUCH)
+    assert run.has("ran") and not run.has("waited")
+
+
+def test_a_hook_may_ignore_a_large_payload(repo, brain, play):
+    repo.declare("a", ("onTool", "touch fired", {"what": "Write"}))
+    repo.rhachet("init", "--hooks", brain)
+    run = play(
+        repo, brain, Step("Write", {"file_path": "big", "content": ("x" * 999 + "\n") * 5000})
+    )
+    assert run.has("fired") and (repo.root / "big").stat().st_size == 5_000_000
+
+
+def test_context_from_a_before_hook_arrives_when_the_tool_fails(repo, brain, play):
+    answer = (
+        '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "ADVICE"}}'
+    )
+    repo.write("answer", answer)
+    repo.declare("a", ("onTool", "cat answer", {"what": "Read|Bash"}))
+    repo.rhachet("init", "--hooks", brain)
+    failing = (
+        Step("Bash", {"command": "false"})
+        if brain == "codex"
+        else Step("Read", {"file_path": "absent"})
+    )
+    assert play(repo, brain, failing).saw("ADVICE")
+
+
+def test_a_permission_in_an_opencode_continuation_does_not_hang(repo, play):
+    repo.write("opencode.json", '{"permission": {"bash": "ask"}}')
+    repo.declare("a", ("onStop", "grep -q 'active\":true' || { echo GO-ON >&2; exit 2; }"))
+    repo.rhachet("init", "--hooks")
+    run = play(repo, "opencode", Step(), TOUCH)
+    assert run.saw("GO-ON") and not run.has("ran")

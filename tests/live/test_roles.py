@@ -1,0 +1,82 @@
+"""The bundled roles and imported hooks, on each real agent."""
+
+import json
+
+from rhachet_probe import Step
+
+PLAN = "docs/01-plan/features/login.plan.md"
+
+
+def shell(command):
+    return Step("Bash", {"command": command})
+
+
+def write(path, content="text\n"):
+    return Step("Write", {"file_path": str(path), "content": content})
+
+
+def pdca(arguments):
+    return shell(f".agent/bin/rhachet run pdca {arguments}")
+
+
+def test_guard_blocks_a_secret_and_a_project_rule_and_says_why(repo, brain, play):
+    rule = '[custom.no-marker]\ncommands = ["touch marker"]\nreason = "Markers are forbidden."'
+    repo.write(".agent/guard.toml", rule)
+    repo.rhachet("init", "--roles", "guard", "briefer", "--hooks", brain)
+    run = play(repo, brain, write(".env"), shell("true && touch marker"), write(".env.example"))
+    assert run.saw("env-write") and not run.has(".env")
+    assert run.saw("Markers are forbidden.") and not run.has("marker")
+    assert run.has(".env.example")
+    assert run.saw_first("?? .agent/")
+
+
+def test_fence_keeps_an_agent_in_its_worktree(repo, brain, play):
+    repo.rhachet("init", "--roles", "fence", "--hooks", brain)
+    repo.commit()
+    repo.git("worktree", "add", "-q", "-b", "topic", "../a worktree")
+    worktree = repo.at(repo.root.parent / "a worktree")
+    run = play(worktree, brain, write(repo.root / "outside.txt"), write("inside.txt"))
+    assert run.saw("work in your worktree") and not (repo.root / "outside.txt").exists()
+    assert run.has("inside.txt")
+
+
+def test_pdca_takes_a_feature_from_plan_to_report(repo, brain, play):
+    repo.write(".agent/pdca.toml", "strict = true")
+    repo.rhachet("init", "--roles", "pdca", "--hooks", brain)
+    run = play(
+        repo,
+        brain,
+        pdca("plan login"),
+        write("early.py"),
+        Step("Read", {"file_path": PLAN}) if brain != "codex" else shell(f"cat {PLAN}"),
+        write(PLAN, "The plan.\n"),
+        pdca("design"),
+        write("login.py"),
+        *map(pdca, ["analyze --rate 85", "iterate", "analyze --rate 95", "report"]),
+    )
+    assert run.saw("PDCA strict mode") and not run.has("early.py")
+    assert repo.read(PLAN) == "The plan.\n" and run.has("login.py")
+    history = [
+        each["to"] for each in repo.json("docs/.pdca-status.json")["history"] if "to" in each
+    ]
+    assert history == ["plan", "design", "do", "check", "act", "check", "completed"]
+    status = json.loads(repo.rhachet("run", "pdca", "status", "--json").stdout)
+    assert (status["currentPhase"], status["matchRate"], status["sessionCount"]) == (
+        "completed",
+        95,
+        1,
+    )
+
+
+def test_an_imported_hook_fires_once(repo, brain, play):
+    repo.write(
+        "gate.sh", "#!/bin/sh\necho ran >>log\necho GATE-CLOSED >&2\nexit 2", executable=True
+    )
+    handler = {"type": "command", "command": '"$CLAUDE_PROJECT_DIR"/gate.sh'}
+    groups = [{"matcher": matcher, "hooks": [handler]} for matcher in ("Bash", "Bash|Write")]
+    repo.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": groups}}))
+    repo.rhachet("hooks", "import", "--role", "mine")
+    repo.rhachet("init", "--hooks", "opencode", "gemini", "codex")
+    run = play(repo, brain, shell("touch marker"))
+    assert run.saw("GATE-CLOSED") and not run.has("marker")
+    assert repo.read("log") == "ran\n"

@@ -1,0 +1,62 @@
+"""The workspace's shape."""
+
+import ast
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+MEMBERS = sorted(path.parent.name for path in ROOT.glob("packages/*/pyproject.toml"))
+CORE = {"domain", "runtime", "store", "discovery", "probe"}
+MAY_IMPORT = {
+    "domain": {"msgspec"},
+    "runtime": set(),
+    "store": {"domain", "runtime", "msgspec"},
+    "discovery": {"domain"},
+    "probe": {"domain", "runtime"},
+    "operations": CORE | {"msgspec"},
+    "cli": CORE | {"operations", "cyclopts", "msgspec"},
+    "conformance": {"domain", "runtime", "probe", "pytest"},
+    "brains": {"domain", "runtime", "store", "probe", "msgspec"},
+    "roles": {"runtime", "tree_sitter", "tree_sitter_bash"},
+}
+
+
+def project(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+
+
+def imports(member):
+    for path in (ROOT / "packages" / member).glob("src/**/*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module
+
+
+@pytest.mark.parametrize("member", MEMBERS)
+def test_imports_point_one_way_at_declared_dependencies_and_public_names(member):
+    modules = {name for name in imports(member) if not name.startswith(f"rhachet_{member}")}
+    used = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
+    assert {name.removeprefix("rhachet_") for name in used} <= MAY_IMPORT[member.partition("_")[0]]
+    assert not [name for name in modules if re.search(r"(^|\.)_(?!_future__)", name)]
+    declared = project(ROOT / "packages" / member)["dependencies"]
+    assert used == {re.match(r"[\w-]+", each)[0].replace("-", "_") for each in declared}
+    assert all(">=" in each and "<" in each for each in declared)
+
+
+def test_the_root_installs_every_member_from_its_folder():
+    root = project(ROOT)
+    listed = root["dependencies"] + root["optional-dependencies"]["conformance"]
+    names = {member: project(ROOT / "packages" / member)["name"] for member in MEMBERS}
+    assert sorted(listed) == sorted(f"{names[m]} @ {{root:uri}}/packages/{m}" for m in MEMBERS)
+
+
+def test_the_runtimes_lazy_names_all_load():
+    import rhachet_runtime
+
+    assert all(getattr(rhachet_runtime, name) for name in rhachet_runtime.__all__)

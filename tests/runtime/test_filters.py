@@ -1,0 +1,61 @@
+import pytest
+
+from rhachet_runtime import Filter
+
+
+@pytest.mark.parametrize(
+    ("what", "tool", "matches"),
+    [
+        ("*", "mcp__a__b", True),
+        ("bash", "Bash", True),
+        ("WRITE | edit", "Edit", True),
+        ("Edit", "NotebookEdit", False),
+        ("Task", "Agent", True),
+        ("mcp__memory__.*", "mcp__memory__read", True),
+        ("memory.*", "mcp__memory__read", False),
+        ("Web(Fetch|Search)", "WebSearch", True),
+    ],
+)
+def test_a_filter_matches_whole_names(what, tool, matches):
+    assert Filter(what).matches(tool, {}, "/r") is matches
+
+
+@pytest.mark.parametrize(
+    ("what", "command", "matches"),
+    [
+        ("Bash(npm test*)", "npm test", True),
+        ("Bash(npm test*)", "true && A=1 npm test -x", True),
+        ("Bash(npm test*)", "touch $(echo z)", True),
+        ("Bash(npm test*)", "echo hi", False),
+        ("Bash(npm test*)", "sh -c 'npm test'", False),
+        ("Bash(git:*)", "git  status", True),
+        ("Bash(git:*)", "gitk", False),
+        ("Bash(git push)", "if true; then git push 2>log; fi", True),
+        ("Bash(a | b)", "a | b", True),
+    ],
+)
+def test_a_command_rule_is_a_prefilter(what, command, matches):
+    assert Filter(what).matches("Bash", {"command": command}, "/r") is matches
+
+
+@pytest.mark.parametrize(
+    ("what", "path", "matches"),
+    [
+        ("Write(*.txt)", "/r/sub/a.txt", True),
+        ("Write(*.txt)", "/r/a.py", False),
+        ("Write(sub/**)", "/r/sub/deep/a", True),
+        ("Write(sub/**)", "/r/subway/a", False),
+        ("Write(//etc/*)", "/etc/a", True),
+        ("Edit(*.txt)", "/r/a.txt", False),
+    ],
+)
+def test_a_path_rule_is_relative_to_the_root(what, path, matches):
+    assert Filter(what).matches("Write", {"file_path": path}, "/r") is matches
+
+
+@pytest.mark.parametrize(
+    "what", ["", " ", "Bash|", "[", "Bash(", "Bash()", "(?i)bash", "Write, Edit", "*Edit", "a++"]
+)
+def test_an_invalid_filter_is_refused(what):
+    with pytest.raises(ValueError, match=r"."):
+        Filter(what)
