@@ -46,18 +46,18 @@ def entry(root, config, event, shell, tool, tool_input, proves):
     return Work([shell, "-c", command], root, stdin, proves=proves)
 
 
-def role_call(role, event, tool, tool_input, proves, *setup):
+def role_call(role, event, tool, tool_input, proves, *steps):
     root = new_repo(f"{role}-{event}-{tool}", (), "--roles", role, "--hooks", "claudecode")
-    if setup:
+    for step in steps:
         subprocess.run(
-            [VENV / "rhachet", "run", role, *setup],
+            [VENV / "rhachet", "run", role, step, "login"],
             cwd=root,
             env=ENV,
             check=True,
             capture_output=True,
         )
     work = entry(root, ".claude/settings.json", event, "sh", tool, tool_input, proves)
-    work.argv[:0] = ["env", f"CLAUDE_PROJECT_DIR={root}"]
+    work.env = {"CLAUDE_PROJECT_DIR": str(root)}
     return work
 
 
@@ -80,14 +80,17 @@ def firing():
     guard = role_call("guard", "PreToolUse", "Bash", {"command": COMPOUND}, lambda out: not out)
     works["`guard` on a compound command"] = guard, 4
     peer = [PEERS / "cc-safety-net", "hook", "--claude-code"]
-    same_call = guard.stdin.replace("cd src", "cd .")
+    (guard.cwd / "src").mkdir()
     works["cc-safety-net on that command"] = (
-        Work(peer, guard.cwd, same_call, proves=guard.proves),
+        Work(peer, guard.cwd, guard.stdin, proves=guard.proves),
         None,
     )
     source = {"file_path": "app.py", "content": "pass\n"}
-    for event, side, step in (("PreToolUse", "before", "plan"), ("PostToolUse", "after", "do")):
-        work = role_call("pdca", event, "Write", source, lambda out: "PDCA" in out, step, "login")
+    for event, side, *steps in (
+        ("PreToolUse", "before", "plan"),
+        ("PostToolUse", "after", "plan", "do"),
+    ):
+        work = role_call("pdca", event, "Write", source, lambda out: "PDCA" in out, *steps)
         works[f"`pdca` {side} a Write"] = work, 3
 
     results = interleaved({name: work for name, (work, _) in works.items()}, ENV, rounds=200)

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -16,6 +16,7 @@ class Work:
     stdin: str = ""
     before: Callable[[], None] = lambda: None
     proves: Callable[[str], bool] = lambda output: True  # that the work was really done
+    env: dict = field(default_factory=dict)
 
 
 def once(work, env):
@@ -25,7 +26,7 @@ def once(work, env):
         source.write(work.stdin)
         source.seek(0)
         streams = {"stdin": source, "stdout": sink, "stderr": sink}
-        child = subprocess.Popen(work.argv, cwd=work.cwd, env=env, **streams)
+        child = subprocess.Popen(work.argv, cwd=work.cwd, env=env | work.env, **streams)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = status
         sink.seek(0)

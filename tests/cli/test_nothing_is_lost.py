@@ -190,7 +190,8 @@ def test_a_write_that_runs_out_of_room_leaves_whole_files(synced, room):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_links_edits_syncs_and_unlinks_agree_with_a_simple_model(repo, seed):
     chance = random.Random(seed)
-    theirs = '{\n\t"hooks": {\n\t\t"PreToolUse": [{"hooks": [{"type": "command", "command": "x"}]}]\n\t}\n}'
+    theirs = '{\n\t"hooks": {\n\t\t"PreToolUse": '
+    theirs += '[{"hooks": [{"type": "command", "command": "x"}]}]\n\t}\n}'
     configs = [SETTINGS, ".codex/hooks.json", ".gemini/settings.json"]
     for path in configs:
         repo.write(path, theirs)

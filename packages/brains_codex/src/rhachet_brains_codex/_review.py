@@ -15,9 +15,10 @@ def review_notes(
     changed = [e for place, e in by_place(after).items() if approved.get(place) != _text(e)]
     notes = []
     if ours := [entry.event for entry in changed if is_ours(entry)]:
+        verb, them = ("entry is", "it") if len(ours) == 1 else ("entries are", "them")
         notes.append(
-            f"rhachet's {', '.join(ours)} {'entry is' if len(ours) == 1 else 'entries are'} new or "
-            f"changed, and off until you review {'it' if len(ours) == 1 else 'them'} with /hooks in Codex"
+            f"rhachet's {', '.join(ours)} {verb} new or changed, and off until you review {them} "
+            "with /hooks in Codex"
         )
     return notes + [
         f"your {entry.event} hook `{entry.command}` moved, so it is off until you review it "

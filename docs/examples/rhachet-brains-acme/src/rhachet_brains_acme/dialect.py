@@ -1,4 +1,4 @@
-"""Acme sends `{"on", "chat", "folder", "tool", "args", "output"}`, and reads `{"refuse", "say"}`."""
+"""Acme sends `{"on", "chat", "folder", "tool", "args", "output"}` and reads `{"refuse", "say"}`."""
 
 from rhachet_runtime import PROTOCOL_EVENTS, Json, Tool, Verdict, tool_response
 
