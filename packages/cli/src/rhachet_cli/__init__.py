@@ -1,5 +1,6 @@
 """The rhachet command."""
 
+import gc
 import sys
 
 __all__ = ["main"]
@@ -12,6 +13,10 @@ def main() -> int:
         from rhachet_runtime import main as serve
 
         return serve(argv)
+    # A command is short and makes little cyclic garbage; looking for it took a fifth of a sync.
+    gc.disable()
     from ._app import run
 
-    return run(argv)
+    code = run(argv)
+    gc.freeze()  # or the exit would look once more
+    return code

@@ -1,5 +1,6 @@
 """The commands that must start fast, and the hand-over to the CLI for the rest."""
 
+import gc
 import os
 import sys
 
@@ -35,9 +36,10 @@ def main(argv: list[str], root: str | None = None) -> int:
 
 def launch() -> None:
     """What the launcher calls, with the repo's root as the first argument."""
-    code = main(sys.argv[2:], sys.argv[1])
     if sys.argv[2:3] != ["dispatch"]:
-        sys.exit(code)
+        sys.exit(main(sys.argv[2:]))
+    gc.disable()
+    code = main(sys.argv[2:], sys.argv[1])
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(code)  # the dispatcher holds nothing, and tearing down costs a tenth of its time
