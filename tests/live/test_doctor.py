@@ -33,7 +33,7 @@ def test_live_shows_a_broken_adapter_failing(repo):
 
     source = Path(rhachet_brains_gemini.__file__).parent
     files = {path.name: path.read_text() for path in source.glob("*.py")}
-    files["dialect.py"] = files["dialect.py"].replace('Tool("Write")', 'Tool("Read")')
+    files["dialect.py"] = files["dialect.py"].replace("or {}, cwd)", 'or {}, "")')
     repo.install("rhachet-brains-gemini", files)
     put_on_path(repo, "gemini")
     report = json.loads(repo.rhachet("doctor", "--live", "--json", code=1).stdout)

@@ -32,10 +32,10 @@ def test_unruly_hooks_do_not_hold_the_agent_up(repo, brain, play):
 def test_a_hook_may_ignore_a_large_payload(repo, brain, play):
     repo.declare("a", ("onTool", "touch fired", {"what": "Write"}))
     repo.rhachet("init", "--hooks", brain)
-    run = play(
-        repo, brain, Step("Write", {"file_path": "big", "content": ("x" * 999 + "\n") * 5000})
-    )
-    assert run.has("fired") and (repo.root / "big").stat().st_size == 5_000_000
+    lines = 200 if brain == "gemini" else 5000  # Gemini CLI hangs after 5 MB, with no hook at all
+    content = ("x" * 999 + "\n") * lines
+    run = play(repo, brain, Step("Write", {"file_path": "big", "content": content}))
+    assert run.has("fired") and repo.read("big") == content
 
 
 def test_context_from_a_before_hook_arrives_when_the_tool_fails(repo, brain, play):
@@ -43,14 +43,16 @@ def test_context_from_a_before_hook_arrives_when_the_tool_fails(repo, brain, pla
         '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "ADVICE"}}'
     )
     repo.write("answer", answer)
-    repo.declare("a", ("onTool", "cat answer", {"what": "Read|Bash"}))
+    after = ("onTool", "touch after", {"what": "Read", "when": "after"})
+    repo.declare("a", ("onTool", "cat answer", {"what": "Read|Bash"}), after)
     repo.rhachet("init", "--hooks", brain)
     failing = (
         Step("Bash", {"command": "false"})
         if brain == "codex"
         else Step("Read", {"file_path": "absent"})
     )
-    assert play(repo, brain, failing).saw("ADVICE")
+    run = play(repo, brain, failing)
+    assert run.saw("ADVICE") and not run.has("after")
 
 
 def test_a_permission_in_an_opencode_continuation_does_not_hang(repo, play):

@@ -23,14 +23,19 @@ def test_guard_blocks_a_secret_and_a_project_rule_and_says_why(repo, brain, play
     rule = '[custom.no-marker]\ncommands = ["touch marker"]\nreason = "Markers are forbidden."'
     repo.write(".agent/guard.toml", rule)
     repo.rhachet("init", "--roles", "guard", "briefer", "--hooks", brain)
-    run = play(repo, brain, write(".env"), shell("true && touch marker"), write(".env.example"))
-    assert run.saw("env-write") and not run.has(".env")
-    assert run.saw("Markers are forbidden.") and not run.has("marker")
+    steps = [write(".env"), shell("echo A=1 >.env"), shell("true && touch marker")]
+    run = play(repo, brain, *steps, write(".env.example"))
+    # Gemini CLI's own file tool refuses `.env` before a hook can.
+    assert run.requests[-1].text.count("rule env-write") == (1 if brain == "gemini" else 2)
+    assert not run.has(".env")
+    assert run.saw("Markers are forbidden") and not run.has("marker")
     assert run.has(".env.example")
     assert run.saw_first("?? .agent/")
 
 
 def test_fence_keeps_an_agent_in_its_worktree(repo, brain, play):
+    wider = {"context": {"includeDirectories": [str(repo.root)]}}  # or Gemini CLI refuses first
+    repo.write(".gemini/settings.json", json.dumps(wider))
     repo.rhachet("init", "--roles", "fence", "--hooks", brain)
     repo.commit()
     repo.git("worktree", "add", "-q", "-b", "topic", "../a worktree")

@@ -53,7 +53,7 @@ def _obstacle(entry: Entry) -> str:
     if entry.event not in MOMENTS:
         return f"a role has no event for {entry.event}"
     if handler.get("type") != "command" or not entry.command.strip() or "\0" in entry.command:
-        return f"it is a {handler.get('type', 'typeless')} hook, and a role needs a command"
+        return f"a role needs a command, and this {handler.get('type', 'typeless')} hook has none"
     if extra:
         return f"a role cannot express `{extra[0]}`"
     if type(timeout) not in (int, float) or not 0.001 <= timeout <= 86_400:

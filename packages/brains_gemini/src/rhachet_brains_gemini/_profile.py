@@ -20,7 +20,10 @@ PROFILE = BrainProfile(
         Limit(
             "With a boot hook, the dispatcher starts before each model call, to spot compression."
         ),
-        Limit("After hooks fire for a tool that fails, too."),
+        Limit("After hooks fire for a command that exits non-zero, but not for a failed tool."),
+        Limit(
+            "Its file tools refuse `.env`, and paths outside the workspace, before any hook fires."
+        ),
         Limit("In context, `<` and `>` reach the model as `&lt;` and `&gt;`."),
     ),
     trust=(

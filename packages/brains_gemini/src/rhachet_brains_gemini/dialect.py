@@ -78,6 +78,9 @@ def encode(native: Json, verdict: Verdict, root: str) -> Json:
     elif verdict.updated_input is not None:
         arguments = _tool(native).to_native(verdict.updated_input, native["tool_input"])
         out["hookSpecificOutput"] = {"tool_input": arguments}
+    elif verdict.context and (error := _error(native)):
+        # Of a failed call the model sees only the error, which a deny replaces.
+        out |= {"decision": "deny", "reason": f"{error.get('message')}\n\n{verdict.context}"}
     elif verdict.context:
         out["hookSpecificOutput"] = {"additionalContext": verdict.context}
     return out
@@ -87,6 +90,10 @@ def _tool(native: Json) -> Tool:
     if mcp := native.get("mcp_context"):
         return Tool(f"mcp__{mcp['server_name']}__{mcp['tool_name']}")
     return TOOLS.get(native["tool_name"]) or Tool(native["tool_name"])
+
+
+def _error(native: Json) -> Json:
+    return native.get("tool_response", {}).get("error") or {}
 
 
 def _call(native: Json, cwd: str) -> Json:
@@ -101,6 +108,7 @@ def _call(native: Json, cwd: str) -> Json:
     if "tool_response" in native:
         output = _output(tool.name, native["tool_response"])
         call["tool_response"] = tool_response(tool.name, tool_input, output)
+        call |= {"tool_failed": True} if _error(native) else {}
     return call
 
 

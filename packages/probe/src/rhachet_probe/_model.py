@@ -23,10 +23,10 @@ class ScriptedModel:
         self._steps = {"main": iter(main), "agent": iter(agent)}
         self._numbers = count(1)
 
-    def answer(self, path: str, headers: dict[str, str], body: bytes) -> Reply | None:
+    def answer(self, path: str, headers: dict[str, str], body: bytes) -> Reply:
         request = Request(next(self._numbers), path, headers, json.loads(body or b"{}"))
         if request.number > _MOST_REQUESTS:
-            return None
+            raise OverflowError(f"more than {_MOST_REQUESTS} requests")
         asker = self._driver.asker(request)
         self.requests[asker].append(request)
         step = _SIDE_STEP if asker == "side" else next(self._steps[asker], Step())
@@ -54,9 +54,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
-        reply = self.server.model.answer(self.path, headers, self._body())
-        if reply is None:
-            self.send_error(400, "the script is over")
+        try:
+            reply = self.server.model.answer(self.path, headers, self._body())
+        except Exception as error:  # the agent shows it, and does not retry a 400
+            self.send_error(400, explain=f"the scripted model failed: {error!r}")
             return
         if isinstance(reply, dict):
             kind, text = "application/json", json.dumps(reply)

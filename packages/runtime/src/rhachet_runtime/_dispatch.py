@@ -62,7 +62,7 @@ def _settle(dialect: "ModuleType", hooks: list[Json], events: list[Json], root: 
     if name == "UserPromptSubmit" and _is_continuation(event["prompt"], state):
         return Verdict()
 
-    verdict, _ = fire(hooks, events, root)
+    verdict, _ = fire(hooks, [each for each in events if not each.get("tool_failed")], root)
     if name == "PreToolUse":
         _refuse_what_cannot_be_done(verdict, dialect, event)
     if name == "PostToolUse" and verdict.decision == "deny":
