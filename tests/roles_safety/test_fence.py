@@ -37,6 +37,11 @@ def bash(command):
     return {"tool_name": "Bash", "tool_input": {"command": command}}
 
 
+def test_each_branch_starts_where_the_shell_was_before_it(check):
+    assert check({}, bash("cd src; if a; then cd ..; else cd ..; fi; ls"))[0] == "allow"
+    assert check({}, bash("if a; then cd src; else cd ..; fi"))[0] == "deny"
+
+
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 def test_a_fixture_gets_its_decision(check, path):
     case = json.loads(path.read_text())

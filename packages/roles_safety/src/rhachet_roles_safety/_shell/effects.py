@@ -6,7 +6,7 @@ import os
 
 from .downloads import download_targets
 from .find import Find
-from .model import Command
+from .model import FOUND, UNKNOWN, Command
 from .options import Options
 
 _COPIERS = {
@@ -40,6 +40,8 @@ def removed_by(command: Command) -> tuple[list[str], bool]:
         words = [] if options.has("--help", "--version") else options.operands
     elif command.name == "find" and (find := Find(command.args)).deletes:
         words = find.results
+    elif command.name == "rsync":
+        words, recursive = _mirrored(command), True
     return [command.path(word) for word in words if word], recursive
 
 
@@ -67,7 +69,42 @@ def _written(command: Command) -> list[str]:
         return options.operands[0 if options.has("-f") else 1 :]
     if name in ("sort", "pv"):
         return Options(args, "-o --output").values("-o", "--output")
+    if name == "openssl":
+        return _made_by_openssl(args)
+    if name == "ssh-keygen":
+        return _made_by_ssh_keygen(args)
     return download_targets(command) or []
+
+
+def _mirrored(command: Command) -> list[str]:
+    """With `--delete`, all that the target holds may go."""
+    options = Options(command.args, _COPIERS["rsync"])
+    if (
+        not any(flag.startswith("--del") and flag != "--delay-updates" for flag, _ in options.flags)
+        or options.has("-n", "--dry-run")
+        or "*" in options.values("--exclude")
+    ):
+        return []
+    sources, target, _ = _copy(command)
+    if ":" in target.partition("/")[0]:  # on another host
+        return []
+    return [
+        os.path.join(target, "*") for each in sources if each.endswith(("/", "/.")) or each == "."
+    ]
+
+
+def _made_by_openssl(args: list[str]) -> list[str]:
+    """Certificates and public keys are left out: by name alone they would pass for private keys."""
+    public = "-pubout" in args or not {"req", "x509", "ca", "crl", "dhparam"}.isdisjoint(args[:1])
+    flags = ("-keyout",) if public else ("-keyout", "-out")
+    return [args[at] for at in range(1, len(args)) if args[at - 1] in flags]
+
+
+def _made_by_ssh_keygen(args: list[str]) -> list[str]:
+    options = Options(args, "-a -b -C -E -f -m -N -O -P -t -Z")
+    if any(flag[1:] not in "abCEfmNOPtZcopqv" for flag, _ in options.flags):
+        return []  # it shows, signs or looks up
+    return [options.value("-f") or f"{UNKNOWN}/.ssh/id_{options.value('-t') or 'ed25519'}"]
 
 
 def _copy(command: Command) -> tuple[list[str], str, bool]:
@@ -78,7 +115,9 @@ def _copy(command: Command) -> tuple[list[str], str, bool]:
         return operands, options.value("-t", "--target-directory"), True
     if len(operands) < 2:
         return [], "", True
-    return operands[:-1], operands[-1], len(operands) > 2 or operands[-1].endswith(("/", "."))
+    *sources, target = operands
+    several = sum(FOUND + "/" not in each for each in sources) > 1  # `find` may name a file twice
+    return sources, target, several or target.endswith(("/", "."))
 
 
 def _edited_in_place(command: Command) -> list[str]:

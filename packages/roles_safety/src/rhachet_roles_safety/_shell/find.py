@@ -9,7 +9,10 @@ _BY_AGE = ("-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-newer", "-
 
 
 class Find:
-    """`results` stand for what it finds: `START/*`, or `START/FOUND` if a test picks a few."""
+    """`results` stand for what it finds: `START/*`, or `START/FOUND` if a test picks a few.
+
+    A file that is asked for by its exact name is also `START/FOUND/NAME`.
+    """
 
     def __init__(self, args: list[str]) -> None:
         self.deletes = False
@@ -22,6 +25,8 @@ class Find:
             starts.append(args[at])
             at += 1
         named = aged = negated = False
+        exact: list[str] = []
+        folders_only = False
         rest = iter(args[at:])
         for arg in rest:
             if arg in _RUNS:
@@ -31,16 +36,26 @@ class Find:
                         break
                     self.commands[-1].append(word)
             elif arg in _BY_NAME:
-                named |= bool(next(rest, "").strip("*./")) and not negated
+                pattern = next(rest, "")
+                # A test that follows `-delete` comes too late to spare anything.
+                if pattern.strip("*./") and not (negated or self.deletes):
+                    named = True
+                    if arg in ("-name", "-iname") and not any(wild in pattern for wild in "*?["):
+                        exact.append(pattern)
+            elif arg == "-type":
+                folders_only = next(rest, "") == "d" and not negated
+            elif arg == "-prune" and not (self.deletes or self.commands):
+                exact = []
             elif arg in ("-o", "-or") and not (self.deletes or self.commands):
                 named = False  # the next branch needs a test of its own
-            named |= arg in _BY_TRAIT and not negated
-            aged |= arg in _BY_AGE
+            named |= arg in _BY_TRAIT and not (negated or self.deletes)
+            aged |= arg in _BY_AGE and not self.deletes
             self.deletes |= arg == "-delete"
             negated = arg in ("!", "-not")
-        # Clearing logs and caches by age is routine. Elsewhere, old files are the precious ones.
-        self.results = [
-            f"{start.rstrip('/')}/{FOUND if named or (aged and start[:5] == '/var/') else '*'}"
-            for start in starts or ["."]
-            if start
-        ]
+        self.results: list[str] = []
+        for start in filter(None, starts or ["."]):
+            folder = start.rstrip("/")
+            self.results += (f"{folder}/{FOUND}/{name}" for name in exact if not folders_only)
+            # Clearing logs and caches by age is routine. Elsewhere, old files are precious.
+            few = named or (aged and start.startswith("/var/"))
+            self.results.append(f"{folder}/{FOUND if few else '*'}")

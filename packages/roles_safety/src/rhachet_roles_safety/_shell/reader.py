@@ -25,6 +25,7 @@ _BUDGET = 800_000  # a unit is about one word or statement; 1 MB of commands tak
 _LONGEST_APPENDED = 5000  # carrying a longer file through each append would be quadratic
 _SIMPLE = ("command", "declaration_command", "unset_command")
 _BRANCHING = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
+_ALTERNATIVES = ("elif_clause", "else_clause", "case_item")
 _WORDS = (
     *("word", "number", "string", "raw_string", "ansi_c_string", "concatenation", "command_name"),
     *("simple_expansion", "expansion", "command_substitution", "process_substitution"),
@@ -142,6 +143,7 @@ class _Reader:
         children, broken = node.children, node.is_error
         printed: list[str] = []
         loose: list[Node] = []  # words that the grammar could not make a command of
+        start = scope.cwd  # where each branch of an `if` or a `case` begins
         for index, child in enumerate(children, 1):
             following = children[index] if index < len(children) else None
             if broken and child.type in (*_WORDS, "file_redirect"):
@@ -149,6 +151,13 @@ class _Reader:
                 if following is None or following.type not in (*_WORDS, "file_redirect"):
                     printed.append((yield self._simple(loose, scope, stdin, [])))
                     loose = []
+            elif child.type == "then":
+                start = scope.cwd
+            elif child.type in _ALTERNATIVES:
+                earlier, scope.cwd = scope.cwd, start
+                printed.append((yield self._statement(child, scope, stdin, [])))
+                if scope.cwd == start:
+                    scope.cwd = earlier
             elif child.is_named:
                 background = following is not None and following.type == "&"
                 where = self._fork(scope, concurrent=True) if background else scope

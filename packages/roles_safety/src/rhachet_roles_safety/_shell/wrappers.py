@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .find import Find
 from .model import DOWNLOAD, UNKNOWN, Command
-from .options import Options, docker_words
+from .options import Options, docker_words, git_options
 from .output import LISTED, content
 
 TYPE_CHECKING = False
@@ -108,9 +108,14 @@ def launches(command: Command, files: dict[str, str]) -> Iterator[Launch]:
         for words in find.commands:
             for result in find.results:
                 yield Launch([word.replace("{}", result) for word in words])
-    elif name in RUNNERS and args[:1] == [RUNNERS[name]]:
+    elif name == "git" and "foreach" in args:
+        words = Options(git_options(args).operands[1:], in_order=True).operands
+        if "submodule" in args and words[:1] == ["foreach"]:
+            yield Launch([], script=" ".join(Options(words[1:], in_order=True).operands))
+    elif name in RUNNERS and args[:1] in ([RUNNERS[name]], ["dlx"]):
         valued = "--with --python -p --project --package --group --extra --env-file -n --name"
-        yield Launch(Options(args[1:], valued, in_order=True).operands)
+        words = Options(args[1:], valued, in_order=True).operands
+        yield Launch(["python", *words] if name == "uv" and words[:1] == ["-"] else words)
     elif name.rstrip("0123456789.") in _INTERPRETERS:
         yield from _interpreter(command, files)
     elif files and "/" in command.words[0]:

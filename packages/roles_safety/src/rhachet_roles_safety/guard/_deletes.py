@@ -21,6 +21,8 @@ _FOLDERS = (
     *("/private", "/opt/homebrew", "/usr/local/bin", "/usr/local/sbin", "/usr/local/lib"),
     *("/usr/local/etc", "/usr/local/share", "/usr/local/include"),
 )
+_WINDOWS = "/mnt/c"  # as WSL mounts it
+_CORE_OF_WINDOWS = ("", "/windows", "/windows/system32", "/program files", "/programdata")
 _SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")  # emptying one is routine
 
 
@@ -59,6 +61,11 @@ def _kind(removal: Removal, project: str, home: str) -> str:
         return ""
     if folder.startswith(("/private/", "/System/Volumes/Data/")):  # macOS links these from /
         folder = folder.removeprefix("/private").removeprefix("/System/Volumes/Data")
+    if is_within(folder, _WINDOWS):
+        folder = folder.removeprefix(_WINDOWS).lower()
+        if "/users" in (folder, os.path.dirname(folder)):
+            return "home"
+        return "system" if folder in _CORE_OF_WINDOWS else ""
     parent = os.path.dirname(folder)
     if _names(folder, "/root") or any(_names(p, "/" + h) for p in (folder, parent) for h in _HOMES):
         return "home"

@@ -18,6 +18,15 @@ _LOSES_DATA = (
     r"(?i)\bdrop\s+(?:table|database|schema|keyspace|column)\b|\btruncate\s+[\w\"`\ufdd0]"
     r"|\bdelete\s+from\s+[^\s;]+\s*(?:;|$)|\.drop(?:Database)?\(|\bflush(?:all|db)\b"
 )
+# A framework's tool, and the words that begin its arguments when it empties the database.
+_RESETTERS = {
+    **dict.fromkeys(("rails", "rake"), ("db:drop", "db:drop:all", "db:reset", "db:purge")),
+    **dict.fromkeys(("manage.py", "django-admin"), ("flush", "reset_db")),
+    "artisan": ("migrate:fresh", "migrate:refresh", "migrate:reset", "db:wipe"),
+    "prisma": ("migrate reset",),
+    "supabase": ("db reset",),
+    "mix": ("ecto.drop", "ecto.reset"),
+}
 # A program, and the words that begin its arguments when it publishes.
 _PUBLISHERS = {
     **dict.fromkeys(("npm", "pnpm", "bun", "lerna"), ("publish", "unpublish")),
@@ -38,6 +47,7 @@ _PUBLISHERS = {
 def data_loss(actions: Actions) -> list[str]:
     found = actions.named("dropdb")
     found += (each for each in actions.named("mysqladmin") if "drop" in each.args)
+    found += (each for each in actions.commands if _does(each, _RESETTERS))
     for command in actions.named(*_CLIENTS):
         # SQL may be joined to its flag, as in `-e"…"`.
         texts = [arg[2:] if arg[:2] in ("-c", "-e") else arg for arg in command.args]
@@ -51,7 +61,7 @@ def docker_prune(actions: Actions) -> list[str]:
 
 
 def publish(actions: Actions) -> list[str]:
-    return [" ".join(command.words) for command in actions.commands if _publishes(command)]
+    return [" ".join(each.words) for each in actions.commands if _does(each, _PUBLISHERS)]
 
 
 def _prunes(command: Command) -> bool:
@@ -63,14 +73,16 @@ def _prunes(command: Command) -> bool:
     return " ".join(words[:2]) in ("system prune", "system reset", "volume prune", "volume rm")
 
 
-def _publishes(command: Command) -> bool:
+def _does(command: Command, verbs: dict[str, tuple[str, ...]]) -> bool:
     name, args = command.name, command.args
     if name.startswith("python") and args[:1] == ["-m"] and args[1:]:
         name, args = args[1], args[2:]
-    if name not in _PUBLISHERS:
+    elif name.startswith(("python", "php")) and args:
+        name, args = args[0].rpartition("/")[2], args[1:]
+    if name not in verbs:
         return False
     options = Options(args, "--filter -F -w --workspace --prefix -C --registry --cwd")
     words = " ".join(word for word in options.operands if word[:1] != "+") + " "
     return not options.has("--dry-run", "--help", "-h") and any(
-        words.startswith(verb + " ") for verb in _PUBLISHERS[name]
+        words.startswith(verb + " ") for verb in verbs[name]
     )
