@@ -80,6 +80,12 @@ def test_a_document_that_exists_is_never_overwritten(repo, pdca):
     assert (repo.root / PLAN).read_bytes() == b"mine\xff"
 
 
+def test_two_features_cannot_differ_only_in_case(pdca):
+    pdca.run("plan", "login")
+    assert "only in case from the feature login" in pdca.refuse("plan", "Login")
+    assert list(pdca.status("features")) == ["login"]
+
+
 def test_a_document_is_not_written_through_a_dangling_link(repo, pdca):
     (repo.root / PLAN).parent.mkdir(parents=True)
     (repo.root / PLAN).symlink_to(repo.home / "elsewhere.md")

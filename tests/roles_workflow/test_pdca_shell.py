@@ -31,6 +31,9 @@ PERMITTED = [
     "git status --short && git --no-pager -C . log --oneline -5 HEAD@{1}",
     "git branch -a; git branch --list 'f*'; git tag; git remote -v; git stash list",
     "git config user.name",
+    "gh issue view 3 --comments; gh pr diff 4 | head",
+    "node -v; python3 -V; go version",
+    f"mkdir -p docs/01-plan/features docs/02-design && echo x > {PLAN}",
     "bash -lc 'ls | head'",
     "command -v node && node --version",
     "GIT_PAGER=cat LC_ALL=C git diff",
@@ -46,6 +49,8 @@ PERMITTED = [
 DENIED = [
     "npm run build",
     "npm testx",
+    *("gh pr merge 4", "gh pr checkout 4", "gh api view", "npm version", "pip -v", "node -v a.js"),
+    *("mkdir -p src", "mkdir docs/01-plan/a src", "mkdir docs/01-plan/../../a", "mkdir $X"),
     "python -c 'print(1)'",
     "python -m pip install pytest",
     "uv run tool pytest",

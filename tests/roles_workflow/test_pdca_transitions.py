@@ -63,6 +63,7 @@ def test_hook_39_a_match_rate_moves_to_check(pdca):
     [
         ("**Match Rate:** 89.5 %", 89.5),
         ("| match rate | 0% |", 0),
+        ("Match Rate: 17/20 (85%)", 85),
         ("Before, Match Rate: 70%. Coverage 99%.\nMatch Rate: 100%", 100),
     ],
 )
@@ -91,6 +92,12 @@ def test_an_agents_result_goes_to_the_feature_that_its_prompt_names(pdca):
     pdca.given("do", "search", {"export": "do"})
     pdca.agent("gap-detector", "Match Rate: 60%", "Check docs/02-design/features/export.design.md")
     assert (pdca.stored("search"), pdca.stored("export")) == (("do", None, 0), ("check", 60, 0))
+
+
+def test_a_prompt_can_name_a_feature_that_has_a_dot(pdca):
+    pdca.given("do", "api-v1", {"api-v1.2": "do"})
+    pdca.agent("gap-detector", "Match Rate: 60%", "Check features/api-v1.2.design.md")
+    assert (pdca.stored("api-v1"), pdca.stored("api-v1.2")) == (("do", None, 0), ("check", 60, 0))
 
 
 def test_an_agent_that_has_only_been_started_moves_nothing(pdca):

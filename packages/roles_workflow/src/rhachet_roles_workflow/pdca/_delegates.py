@@ -15,7 +15,11 @@ _STEP_OF_AGENT = {
     "pdca-iterator": "iterate",
     "report-generator": "report",
 }
-_MATCH_RATE = r"(?i)match[ _-]?rate[\s*_`|:\uff1a=]*(\d+(?:\.\d+)?)[\s*_`]*[%\uff05]"
+_MATCH_RATE = (
+    r"(?i)match[ _-]?rate[\s*_`|:\uff1a=]*"
+    r"(?:\d+ ?/ ?\d+[\s*_`(=]+)?"  # the count, as in `17/20 (85%)`
+    r"(\d+(?:\.\d+)?)[\s*_`]*[%\uff05]"
+)
 
 
 def after_delegate(project: Project, call: Call, response: object) -> str:
@@ -59,7 +63,10 @@ def _after_agent(project: Project, status: Status, call: Call, response: object)
 
 def _subject(status: Status, prompt: str) -> str | None:
     """The one unfinished feature that the prompt names, or else the primary one."""
-    words = set(re.findall(r"[\w-]+", prompt))
+    # A name may hold dots, and in a document's path a dot follows it.
+    words = {
+        x for x in status.names if re.search(rf"(?<![\w-]){re.escape(x)}(?![\w-]|\.\d)", prompt)
+    }
     named = [x for x in status.active if x in words and status.of(x).phase != "completed"]
     return named[0] if len(named) == 1 and status.primary not in words else status.primary
 

@@ -46,6 +46,16 @@ _GIT_READS_WITH = {
 _GIT_LISTS = _names("-l --list --contains --no-contains --merged --no-merged --points-at")
 _GIT_LIST_STYLES = _names("-a -r -v -vv -av -avv --all --remotes --verbose --show-current")
 
+_GH_SUBJECTS = _names("issue pr release repo run workflow")
+_GH_READS = _names("checks diff list status view")
+# The programs that give their version for something other than `--version`.
+_VERSION_WORDS = {
+    **dict.fromkeys(("node", "npm", "pnpm", "yarn", "bun", "ruby", "php", "perl"), "-v"),
+    **dict.fromkeys(("python", "python3", "cargo", "rustc"), "-V"),
+    "go": "version",
+    "java": "-version",
+}
+
 _SED_ADDRESS = r"(?:[\d$~+]+|/(?:[^/\\\n]|\\.)*/I?)"
 _SED_SUBSTITUTION = r"s(?P<d>[/|#,:@])(?:(?:(?!(?P=d))[^\\\n]|\\.)*(?P=d)){2}[gpiI\d]*"
 _SED_COMMAND = (
@@ -64,6 +74,8 @@ def only_reads(program: str, args: list[str]) -> bool:
     match program:
         case "git":
             return _git(args)
+        case "gh" if len(args) > 1:
+            return args[0] in _GH_SUBJECTS and args[1] in _GH_READS
         case "find":
             return _FIND_WRITES.isdisjoint(args)
         case "sed":
@@ -72,7 +84,7 @@ def only_reads(program: str, args: list[str]) -> bool:
             return _awk(args)
         case "uniq" | "xxd":  # a second operand is the output file
             return sum(arg == "-" or not (arg[:1] == "-" or arg.isdigit()) for arg in args) < 2
-    return args == ["--version"]
+    return args in (["--version"], [_VERSION_WORDS.get(program, "--version")])
 
 
 def _has_option(args: list[str], letters: str, long_options: str) -> bool:

@@ -63,6 +63,10 @@ class ShellCheck:
                 return UNKNOWN not in script and not self._script(script)
             case "tee", _:
                 return all(arg == "-a" or self._may_write(arg) for arg in args)
+            case "mkdir", _:
+                return all(  # a folder is open if a document could lie in it
+                    arg == "-p" or self._may_write(f"{arg}/a.md") for arg in args
+                )
             case "xargs", _:
                 return _xargs_program(args) in HARMLESS
             case "find", _:

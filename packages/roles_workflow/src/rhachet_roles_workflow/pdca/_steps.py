@@ -85,6 +85,12 @@ def _resolve(
     """The feature that is meant, and where the step takes it."""
     if name is not None and name not in status.names:
         check_name(name, tracked=False)
+        twin = next((each for each in status.names if each.lower() == name.lower()), None)
+        if twin and step == "plan":  # where file names ignore case, they would share documents
+            raise Problem(
+                f"{name} differs only in case from the feature {twin}",
+                f"choose another name, or run `{command('next', twin)}`",
+            )
     if name is None or step != "plan":
         name = find_feature(status, name)
     if step in KIND_OF_STEP:
