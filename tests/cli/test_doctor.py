@@ -46,6 +46,10 @@ FAULTS = {
     "interpreter nosh is missing": lambda r: r.write(SCRIPT, "#!/usr/bin/env nosh\n"),
     "hook.py, which is missing": lambda r: resync(r, "onStop", "A=1 python3 hook.py"),
     "`nosuch`, which is not on PATH": lambda r: resync(r, "onStop", "true && nosuch -x"),
+    "gone.py, which": lambda r: resync(r, "onStop", "python3 -u -B gone.py >log"),
+    "gone.sh, which": lambda r: resync(
+        r, "onStop", 'env A=1 timeout 5 "${CLAUDE_PROJECT_DIR:-.}"/gone.sh'
+    ),
     "a space splits": lambda r: resync(r, "onStop", "$RHACHET_ROLE_DIR/check.sh"),
     "launcher cannot find rhachet": lambda r: shutil.rmtree(r.root / ".agent/.rhachet"),
     "bin/rhachet is missing": lambda r: shutil.rmtree(r.root / ".agent/bin"),
@@ -91,6 +95,12 @@ def test_a_fault_is_named(healthy, fault):
         'X=$(cat); echo "$X" >log',
         "cat <<E\n./absent\nE",
         "sh -c 'exit 0'",
+        "true &> /dev/null",
+        "grep -F '|' file",
+        "find . -exec true {} \\; -print",
+        "PATH=./tools:$PATH lint",
+        '"$(git rev-parse --show-toplevel)"/x.sh',
+        "f() { true; }; f",
     ],
 )
 def test_a_sound_command_raises_no_alarm(healthy, command):
@@ -116,3 +126,15 @@ def test_a_role_whose_code_is_uninstalled_is_a_fault(repo):
     repo.rhachet("init", "--roles", "lint", "--hooks", "claudecode")
     repo.uninstall("rhachet-roles-team")
     assert "need rhachet-roles-team" in findings(repo, "fault")
+
+
+def test_a_program_that_may_be_absent_is_only_a_warning(healthy):
+    resync(healthy, "onStop", "nosuch 2>/dev/null || true")
+    assert "`nosuch`" in findings(healthy, "warning")
+
+
+def test_live_still_sees_a_switch_in_the_repo_but_reads_none_of_the_users(healthy):
+    healthy.write(healthy.home / SETTINGS, '{"disableAllHooks": true}')
+    assert "nothing is proved" in healthy.rhachet("doctor", "--live").stdout
+    edit(healthy, SETTINGS, disableAllHooks=True)
+    assert "disableAllHooks" in healthy.rhachet("doctor", "--live", code=1).stdout

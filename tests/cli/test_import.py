@@ -47,6 +47,7 @@ def test_a_hook_without_a_timeout_gets_claude_codes_default(repo, event, seconds
         ([group("Bash"), group("*")], "*"),
         ([group("Bash"), group("Bash")], "Bash"),
         ([group("^(Write|Edit)$")], "Write|Edit"),
+        ([group("^(bash|Edit)$")], ".*(?:^(bash|Edit)$).*"),
         ([group("Edit|mcp__x__.*")], ".*Edit.*|mcp__x__.*"),
         ([group("Bash", **{"if": "Bash(git commit *)"})], "Bash(git commit *)"),
     ],
@@ -111,3 +112,9 @@ def test_a_missing_or_malformed_file_is_refused(repo):
     repo.refuses("hooks", "import", "--role", "mine", says=[SETTINGS])
     repo.write(SETTINGS, '{"hooks": {"PreToolUse": [{"command": "x"}]}}')
     repo.refuses("hooks", "import", "--role", "mine", says=[f"{SETTINGS}:1:27"])
+
+
+def test_a_name_that_another_tools_entries_have_is_refused(repo):
+    groups = [group(None, "theirs", author="repo=.this/role=mine"), group(None)]
+    repo.write(SETTINGS, json.dumps({"hooks": {"Stop": groups}}))
+    repo.refuses("hooks", "import", "--role", "mine", says=["another name"])

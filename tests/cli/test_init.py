@@ -182,6 +182,10 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(repo):
     [
         (("onTool", "true", {"what": "Read"}), "codex", "never fires on Codex, which has no Read"),
         (("onTool", "true", {"what": "Read|Bash"}), "codex", "only in part on Codex"),
+        (("onTool", "true", {"what": "Notebook.*"}), "codex", "never fires on Codex"),
+        (("onTool", "true", {"what": "bash.*"}), "gemini", "matches no known tool"),
+        (("onTool", "true", {"what": "Bash(a*|b*)"}), "gemini", "| is plain text"),
+        (("onTool", "true", {"what": "mcp__a__b(c*)"}), "gemini", "no argument pattern"),
         (("onExit", "true"), "codex", "after 3 seconds"),
         (("onCompact", "true"), "gemini", "not for automatic compression"),
         (("onTool", "true", {"what": "Wrte"}), "claudecode", "did you mean `Write`?"),
@@ -192,3 +196,11 @@ def test_a_hook_that_a_limit_touches_is_stored_with_a_warning(repo, hook, slug, 
     repo.declare("a", hook)
     assert warning in repo.rhachet("init", "--hooks", slug).stderr
     assert len(repo.stored(slug)) == 1
+
+
+def test_the_launcher_is_committed_where_bin_is_ignored_and_other_ignores_are_named(repo):
+    repo.write(".gitignore", "bin/\n.claude/\n")
+    error = repo.rhachet("init", "--roles", "briefer", "--hooks", "claudecode").stderr
+    assert f"git ignores {SETTINGS}, so" in error
+    repo.commit()
+    assert ".agent/bin/rhachet" in repo.git("ls-files").splitlines()

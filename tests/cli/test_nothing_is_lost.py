@@ -53,6 +53,9 @@ def test_a_role_that_fails_to_load_keeps_its_hooks(synced):
     toml.unlink()
     toml.symlink_to("nowhere")
     synced.refuses("init", "--hooks", says=["link to nothing"])
+    shutil.rmtree(toml.parent)
+    toml.parent.symlink_to("nowhere")
+    synced.refuses("init", "--hooks", says=["link to nothing"])
 
 
 def test_a_role_whose_supplier_is_uninstalled_keeps_its_hooks(repo):

@@ -4,9 +4,9 @@ import json
 
 
 def test_the_example_role_fires_on_the_example_brain(repo):
-    repo.declare("a", ("onTool", "grep -q secret && exit 2", {"what": "Write"}), ("onTalk", "true"))
+    repo.declare("a", ("onTool", "grep -q secret && exit 2", {"what": "Write"}), ("onExit", "true"))
     done = repo.rhachet("init", "--roles", "greeter", "--hooks", "acme")
-    assert "acme: 3 added" in done.stdout and "onTalk hook never fires on Acme" in done.stderr
+    assert "acme: 3 added" in done.stdout and "onExit hook never fires on Acme" in done.stderr
 
     def answer(event, **fields):
         (group,) = repo.json(".acme/config.json")["hooks"][event]

@@ -51,6 +51,17 @@ def test_state_stays_in_its_folder_and_old_state_is_swept(repo):
     assert not old.exists()
 
 
+def test_kept_context_goes_with_its_own_call(repo):
+    answer = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "note"}}
+    repo.declare("a", ("onTool", f"echo '{json.dumps(answer)}'", {"what": "Bash(one)"}))
+    repo.rhachet("init", "--hooks", "gemini")
+    one, two = (
+        {"tool_name": "run_shell_command", "tool_input": {"command": c}} for c in ("one", "two")
+    )
+    assert gemini(repo, "BeforeTool", **one) == gemini(repo, "AfterTool", **two) == {}
+    assert gemini(repo, "AfterTool", **one) == {"hookSpecificOutput": {"additionalContext": "note"}}
+
+
 def test_a_rewrite_keeps_the_brains_own_arguments(repo):
     answer = {
         "hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "b"}}

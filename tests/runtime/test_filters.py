@@ -31,6 +31,7 @@ def test_a_filter_matches_whole_names(what, tool, matches):
         ("Bash(git:*)", "git  status", True),
         ("Bash(git:*)", "gitk", False),
         ("Bash(git push)", "if true; then git push 2>log; fi", True),
+        ("Bash(git push*)", "cols=[" + '"c",' * 500 + "]", False),
         ("Bash(a | b)", "a | b", True),
     ],
 )
@@ -54,7 +55,22 @@ def test_a_path_rule_is_relative_to_the_root(what, path, matches):
 
 
 @pytest.mark.parametrize(
-    "what", ["", " ", "Bash|", "[", "Bash(", "Bash()", "(?i)bash", "Write, Edit", "*Edit", "a++"]
+    "what",
+    [
+        "",
+        " ",
+        "Bash|",
+        "[",
+        "Bash(",
+        "Bash()",
+        "(?i)bash",
+        "Write, Edit",
+        "*Edit",
+        "a++",
+        "Bash (git *)",
+        "Write/Edit",
+        "Bash(a*), Bash(b*)",
+    ],
 )
 def test_an_invalid_filter_is_refused(what):
     with pytest.raises(ValueError, match=r"."):

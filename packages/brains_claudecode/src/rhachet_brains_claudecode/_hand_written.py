@@ -8,7 +8,7 @@ from rhachet_domain import ConfigError, HandWrittenHook
 from rhachet_store import Entry, Files
 
 from ._entries import MOMENTS, hook_of, is_ours, ref_for, rule_of
-from ._matchers import selects_all, what_of
+from ._matchers import selects_a_tool, selects_all, what_of
 from ._profile import LOCAL_SETTINGS, SETTINGS
 from ._settings import open_settings, user_settings
 
@@ -64,7 +64,9 @@ def _obstacle(entry: Entry) -> str:
         return "it never fires: its matcher is not a string"
     if MOMENTS[entry.event].startswith("onTool"):
         if what_of(entry.matcher) is None:
-            return f"it never fires: the matcher {entry.matcher!r} selects no tool"
+            if selects_a_tool(entry.matcher):
+                return f"a role's filter cannot express the matcher {entry.matcher!r}"
+            return f"it never fires: the matcher {entry.matcher!r} selects no known tool"
         if what_of(entry.matcher, rule_of(entry)) is None:
             return f"it never fires: `if` is {rule_of(entry)!r}, not one rule for a matched tool"
     elif "if" in handler:

@@ -5,6 +5,7 @@ argument pattern works only as `if`, one to an entry.
 """
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,6 +62,16 @@ def selects_all(event: str, matcher: str) -> bool:
     return set(_SOURCES[event]) <= set(_names(matcher))
 
 
+def selects_a_tool(matcher: str) -> bool:
+    """Whether a regex matcher is valid in JavaScript and finds a known tool."""
+    if re.fullmatch(_NAME_LIST, matcher, re.ASCII) or re.search(r"\(\?[a-zP]", matcher):
+        return False
+    try:
+        return any(re.search(matcher, tool) for tool in KNOWN_TOOLS)
+    except re.error:
+        return False
+
+
 def _names(matcher: str) -> list[str]:
     return [name.strip() for name in re.split("[|,]", matcher)]
 
@@ -74,17 +85,18 @@ def _what_of_matcher(matcher: str) -> str | None:
             name for name in names if name and " " not in name and Filter(name).names == [name]
         ]
         return "|".join(dict.fromkeys(exact)) or None
-    if anchored := re.fullmatch(r"\^\((?:\?:)?(.*)\)\$", matcher):
-        what = anchored[1]
-    elif re.search(r"[(\[\\]", matcher):
-        what = f".*(?:{matcher}).*"
-    else:
-        what = "|".join(map(_whole_name, matcher.split("|")))
-    parsed = Filter(what)
+    anchored = re.fullmatch(r"\^\((?:\?:)?(.*)\)\$", matcher)
     selected = [tool for tool in KNOWN_TOOLS if re.search(matcher, tool)]
-    if selected != [tool for tool in KNOWN_TOOLS if parsed.names_tool(tool)]:
-        return None
-    return what if selected or anchored or "__" in matcher or "mcp" in matcher else None
+    candidates = [f".*(?:{matcher}).*"]
+    if anchored:
+        candidates.insert(0, anchored[1])
+    elif not re.search(r"[(\[\\]", matcher):
+        candidates.insert(0, "|".join(map(_whole_name, matcher.split("|"))))
+    for what in candidates:
+        with suppress(ValueError):
+            if selected == list(filter(Filter(what).names_tool, KNOWN_TOOLS)):
+                return what if selected or "__" in matcher or "mcp" in matcher else None
+    return None
 
 
 def _whole_name(part: str) -> str:

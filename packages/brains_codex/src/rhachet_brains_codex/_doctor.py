@@ -28,15 +28,14 @@ def diagnose(
     except ValueError as error:
         return [Finding("fault", str(error), "fix it there; as it is, Codex does not start")]
     findings = []
-    if {**user.get("features", {}), **project.get("features", {})}.get("hooks") is False:
+    if (_table(user, "features") | _table(project, "features")).get("hooks") is False:
         text = "`[features] hooks = false` in config.toml turns every hook off"
         findings.append(Finding("fault", text, "remove that line"))
-    if user.get("projects", {}).get(str(root), {}).get("trust_level") != "trusted":
+    if _table(user, "projects", str(root)).get("trust_level") != "trusted":
         text = "this project is untrusted, so Codex runs none of its hooks"
         hint = "start `codex` here and trust the project"
         findings.append(Finding("fault" if program else "note", text, hint))
 
-    approvals = user.get("hooks", {}).get("state", {})
     hashes = _current_hashes(program, root) if program else {}
     if program and not hashes:
         text = "Codex did not list the hooks, so an entry changed since its review would not show"
@@ -45,7 +44,7 @@ def diagnose(
     for (event, group, handler), entry in by_place(storage.table(Files(root))).items():
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
         key = f"{root / storage.config}:{name}:{group}:{handler}"
-        state = approvals.get(key, {})
+        state = _table(user, "hooks", "state", key)
         if not storage.is_ours(entry):
             continue
         if "trusted_hash" not in state or state["trusted_hash"] != hashes.get(
@@ -68,6 +67,12 @@ def _read(path: Path) -> Json:
         return {}
     except ValueError as error:
         raise ValueError(f"{path}: invalid TOML: {error}") from None
+
+
+def _table(table: Json, *keys: str) -> Json:
+    for key in keys:
+        table = table[key] if isinstance(table.get(key), dict) else {}
+    return table
 
 
 def _main_checkout(root: Path) -> Path:

@@ -21,6 +21,12 @@ _NAMES: dict[str, tuple[str, ...]] = {"apply_patch": ("Write", "Edit")}
 _NAMES |= {native: (tool.name,) for native, tool in dialect.TOOLS.items()}
 _NAMES |= {name: (name,) for name in PROFILE.own_tools}
 _TAKE_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
+# Codex drops a failed hook's stderr, but shows a systemMessage. `codex exec` shows neither, and
+# only marks the hook as failed, which `suppressOutput` brings about without blocking the tool.
+_SAY_OFF = (
+    """echo '{"systemMessage": "rhachet is missing or broken, so hooks are off. """
+    """Run .agent/bin/rhachet doctor", "suppressOutput": true}'"""
+)
 
 
 class CodexStorage(DispatchedStorage):
@@ -40,7 +46,7 @@ class CodexStorage(DispatchedStorage):
             served = [hook for hook in hooks if hook.moment == moment]
             handler = {
                 "type": "command",
-                "command": dispatch_command(self.manifest, search_upward=True),
+                "command": dispatch_command(self.manifest, search_upward=True, otherwise=_SAY_OFF),
                 "timeout": EXIT_SECONDS if moment == "onExit" else _DAY_IN_SECONDS,
                 **({"additionalContextLimit": 0} if event in _TAKE_CONTEXT else {}),
             }

@@ -10,6 +10,7 @@ from rhachet_operations import BrainSync, HookChange
 from ._terminal import complain, one_line, paint
 
 _DIFF_COLOURS = {"+": "green", "-": "red"}
+_MOST_LINES = 5000  # difflib takes quadratic time on similar lines
 
 
 def describe(hook: BrainHook) -> str:
@@ -38,6 +39,8 @@ def print_diffs(changes: Iterable[FileChange]) -> None:
     for change in {change.path: change for change in changes}.values():
         if change.before is None and change.path.startswith(".agent/"):
             print(f"new file {change.path}")
+        elif change.before and change.before.count(b"\n") > _MOST_LINES:
+            print(f"change {change.path}, which is too long to diff")
         elif change.before == change.after:
             print(f"make executable {change.path}")
         else:

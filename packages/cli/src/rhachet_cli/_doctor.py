@@ -56,5 +56,7 @@ def _print_live(results: list[operations.LiveResult]) -> None:
             print(f"the output of {each.brain} ended:\n{indent(each.note, '  ')}")
         elif each.note:
             print(f"note: {each.brain} was not tried: {each.note}")
-    if not tried:
+    if tried:
+        print("note: this did not read your agents' settings; `rhachet doctor` checks their trust")
+    else:
         print("note: no agent was run, so nothing is proved")

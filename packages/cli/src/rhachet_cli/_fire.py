@@ -48,6 +48,8 @@ def fire(
     role
         Fire only this role's hooks.
     """
+    if content is not None and not (file or tool):
+        raise RhachetError("--content needs a file", hint="add --file PATH")
     arguments = _given(command=command, file_path=file, content=content)
     given = _given(
         hook_event_name=event or ("onTalk" if prompt is not None else None),

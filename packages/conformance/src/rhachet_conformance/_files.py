@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from rhachet_domain import MOMENTS, BrainHooksAdapter, ConfigError
-from rhachet_runtime import LAUNCHER
 
 from ._suite import Suite, committed, hook
 
@@ -96,7 +95,7 @@ class FileTests(Suite):
 
 def _written(root: Path) -> list[str]:
     """The adapter's files, without the launcher's."""
-    return sorted(name for name in committed(root) if Path(name).parent != Path(LAUNCHER).parent)
+    return sorted(name for name in committed(root) if not name.startswith(".agent/"))
 
 
 def _disowned(value: object) -> object:

@@ -1,5 +1,6 @@
 """The real agent, headless, against the scripted model."""
 
+import inspect
 import os
 import shutil
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rhachet_domain import BrainHooksAdapter
-from rhachet_probe import ABILITIES, BEHAVIOURS, Behaviour, OffersDriver, Probe, Sandbox
+from rhachet_probe import ABILITIES, BEHAVIOURS, Behaviour, OffersDriver, Probe, Sandbox, Session
 
 from ._suite import Suite
 
@@ -49,4 +50,16 @@ class LiveContract(Suite):
             pytest.skip(f"{adapter.profile.title} lacks the ability {behaviour.needs!r}")
         if reason := self.waived.get(behaviour.name):
             pytest.skip(reason)
-        assert probe.holds(behaviour), probe.session(behaviour).output[-3000:]
+        assert probe.holds(behaviour), _account(behaviour, probe.session(behaviour))
+
+
+def _account(behaviour: Behaviour, session: Session) -> str:
+    logs = sorted(session.repo.glob(".probe/*.jsonl"))
+    parts = {
+        "expected": inspect.getsource(behaviour.holds),
+        "steps": "\n".join(map(str, behaviour.scenario.steps)),
+        **{f"events of the {log.stem} hook": log.read_text() for log in logs},
+        "the model's last request": session.requests[-1].text if session.requests else "none",
+        f"the agent's output (exit {session.code})": session.output,
+    }
+    return "".join(f"\n--- {title}\n{text[-2000:]}" for title, text in parts.items())

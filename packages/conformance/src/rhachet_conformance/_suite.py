@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import pytest
 
 from rhachet_domain import BrainHook, BrainHookFilter, BrainHooksAdapter
+from rhachet_probe import BEHAVIOURS
 from rhachet_runtime import LOCAL
 
 ALPHA, BETA = "repo=acme/role=alpha", "repo=acme/role=beta"
@@ -68,3 +69,6 @@ class Suite:
         replaced = {name for name in ours & theirs if name.startswith("test_")}
         assert not replaced, "name it in `waived`, with the reason"
         assert all(self.waived.values())
+        assert set(self.waived) <= ours | {each.name for each in BEHAVIOURS}, (
+            "a waiver names nothing"
+        )

@@ -12,6 +12,7 @@ When = Literal["before", "after"]
 
 EVENTS: tuple[Event, ...] = get_args(Event)
 MOMENTS = ("onBoot", "onTalk", "onTool.before", "onTool.after", "onStop", "onCompact", "onExit")
+_SHORTEST = timedelta(milliseconds=1)
 
 
 class BrainHookFilter(Struct, frozen=True, forbid_unknown_fields=True):
@@ -51,8 +52,8 @@ class BrainHook(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="c
             raise _invalid("command", "the command is empty", "give a shell command")
         if "\0" in self.command:
             raise _invalid("command", "no shell can run a NUL character", "remove it")
-        if self.timeout <= timedelta(0):
-            raise _invalid("timeout", "the timeout must be above zero", 'use, say, "PT5S"')
+        if self.timeout < _SHORTEST:
+            raise _invalid("timeout", "it must be above zero: 1 ms or more", 'use, say, "PT5S"')
         if self.event == "onTool" and self.filter is None:
             raise _invalid("filter", "an onTool hook needs one", 'add filter = { what = "Bash" }')
         if self.event != "onTool" and self.filter is not None:

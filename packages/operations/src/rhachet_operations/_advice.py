@@ -1,9 +1,11 @@
 """Findings about what is installed, which several commands report."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from rhachet_discovery import Brains, missing_suppliers
-from rhachet_domain import Finding
+from rhachet_domain import BrainHooksAdapter, Finding, Role
+from rhachet_runtime import LAUNCHER
 
 from ._copy import is_outdated, suppliers
 from ._roles import LOCAL_REPO, role_names
@@ -29,3 +31,25 @@ def supplier_findings(root: Path, brains: Brains) -> list[Finding]:
             text = f"{supplied.supplier} {supplied.version} differs from the linked copy of {name}"
             findings.append(Finding("note", text, f"run `rhachet init --roles {name} --hooks`"))
     return findings
+
+
+def ignored_findings(
+    root: Path, roles: Iterable[Role], adapters: Iterable[BrainHooksAdapter]
+) -> list[Finding]:
+    import subprocess
+
+    paths = [LAUNCHER, *(f".agent/{role.author}/role.toml" for role in roles)]
+    paths += filter(None, (adapter.profile.config for adapter in adapters))
+    try:
+        argv = ["git", "check-ignore", "--", *paths]
+        ignored = subprocess.run(argv, cwd=root, capture_output=True).stdout.decode(
+            errors="replace"
+        )
+    except OSError:  # no git
+        return []
+    text = (
+        f"git ignores {', '.join(ignored.splitlines())}, so hooks are off in clones and worktrees"
+    )
+    return (
+        [Finding("warning", text, "commit them, unless that is what you want")] if ignored else []
+    )

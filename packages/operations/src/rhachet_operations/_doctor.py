@@ -11,7 +11,7 @@ from rhachet_discovery import Brains
 from rhachet_domain import BrainHook, BrainHooksAdapter, Diagnoses, Finding, RhachetError, Role
 from rhachet_runtime import LAUNCHER
 
-from ._advice import no_brain, supplier_findings
+from ._advice import ignored_findings, no_brain, supplier_findings
 from ._copy import suppliers
 from ._limits import filter_findings, limit_findings
 from ._roles import LOCAL_REPO, RoleName, load_role, role_names
@@ -44,12 +44,18 @@ def doctor(root: Path, *, agents: bool = True) -> DoctorReport:
         general.append(Finding("note", "no role is linked", "see `rhachet roles list`"))
     findings = {"roles": general + supplier_findings(root, brains)}
     if hooks:
-        findings["launcher"] = _launcher_findings(root, env)
+        findings["launcher"] = _launcher_findings(root, env) + ignored_findings(
+            root, roles, adapters
+        )
     for adapter in adapters:
         found = findings[adapter.slug] = limit_findings(adapter, hooks)
         try:
             found += _drift(root, adapter) if not faults else []
-            found += _agent_findings(adapter, hooks, env) if agents else []
+            if agents:
+                found += _agent_findings(adapter, hooks, env)
+            elif hooks and isinstance(adapter, Diagnoses):
+                in_repo = adapter.diagnose({"HOME": os.devnull}, None)
+                found += [each for each in in_repo if each.level == "fault"]
         except RhachetError as error:
             found.append(_fault(error))
     is_ok = all(each.level != "fault" for found in findings.values() for each in found)

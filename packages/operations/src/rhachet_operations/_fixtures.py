@@ -96,9 +96,12 @@ def _scratch_repo(role: Role, folder: Path, files: dict[str, str]) -> Iterator[P
         commit(box.repo, launcher_changes(Files(box.repo)))
         point_launcher(box.repo)
         for path, text in files.items():
-            target = (box.repo / path).resolve()
-            if not target.is_relative_to(box.repo):
-                raise RhachetError(f"the file {path!r} is outside the repo", hint="")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_text(text)
+            try:
+                target = (box.repo / path).resolve()
+                if not target.is_relative_to(box.repo):
+                    raise ValueError("it is outside the repo")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(text.encode())
+            except (OSError, ValueError) as error:
+                raise RhachetError(f"cannot create the file {path!r}: {error}", hint="") from None
         yield box.repo

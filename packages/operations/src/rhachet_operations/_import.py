@@ -41,6 +41,9 @@ def import_hooks(root: Path, slug: str) -> ImportReport:
         if existing is None and files.data(name.toml_off) is not None:
             hint = f"choose another name, or turn it on with `rhachet init --roles {slug}`"
             raise RoleError("that role exists, and is off", hint=hint, where=name.toml_off)
+        if any(hook.foreign for hook in adapter.dao.get.all(author=name.author)):
+            cause = f"another tool's entries have the author {name.author}, and would be replaced"
+            raise RoleError(cause, hint="choose another name")
         declared = {} if existing is None else {h.ref: h for h in read_role(name, existing).hooks}
         hooks: dict[BrainHookRef, BrainHook] = {}
         left = []

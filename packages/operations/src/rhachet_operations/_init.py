@@ -20,7 +20,7 @@ from rhachet_store import (
     repo_lock,
 )
 
-from ._advice import no_brain, supplier_findings
+from ._advice import ignored_findings, no_brain, supplier_findings
 from ._copy import suppliers
 from ._limits import filter_findings, limit_findings
 from ._link import Link, apply_link, plan_link
@@ -78,6 +78,8 @@ def init(
     declared = [hook for role in linked for hook in role.hooks]
     findings = supplier_findings(root, brains) + filter_findings(declared, adapters)
     findings += [each for adapter in adapters for each in limit_findings(adapter, declared)]
+    if declared and any(report.files for report in reports):
+        findings += ignored_findings(root, linked, adapters)
     if hooks is None and declared:
         findings.append(Finding("note", "no hooks were applied", "run `rhachet init --hooks`"))
     elif hooks is not None and not adapters:

@@ -29,8 +29,10 @@ def _touching(profile: BrainProfile, hook: BrainHook) -> Iterator[Finding]:
     if hook.filter and profile.tools is not None:
         wanted = parse_filter(hook.filter.what)
         names = {*wanted.names, *(tool for tool, _ in wanted.rules)}
+        names |= {tool for pattern in wanted.patterns for tool in _selected(pattern, KNOWN_TOOLS)}
         lacking = {name for name in names if name in KNOWN_TOOLS and name not in profile.tools}
-        if lacking == names and not (wanted.everything or wanted.patterns):
+        is_open = wanted.everything or any(map(_may_select_mcp, wanted.patterns))
+        if lacking and lacking == names and not is_open:
             text = f"{who} never fires on {profile.title}, which has no {_or(lacking)} tool"
             yield Finding("fault", text, f"its tools are {', '.join(profile.tools)}")
         elif lacking := {name for name in lacking if _STANDS_IN.get(name) not in names}:
@@ -45,19 +47,37 @@ def filter_findings(
     hooks: Iterable[BrainHook], brains: Iterable[BrainHooksAdapter]
 ) -> list[Finding]:
     known = {*KNOWN_TOOLS, *(name for each in brains for name in each.profile.own_tools)}
-    findings = []
-    for author, what in dict.fromkeys((h.author, h.filter.what) for h in hooks if h.filter):
-        wanted = parse_filter(what)
-        for name in wanted.names:
-            if name not in known and not re.fullmatch("mcp__.+__.+", name):
-                hint = did_you_mean(name, KNOWN_TOOLS) + "tools have Claude Code's names everywhere"
-                text = f"{label(author)} filters on {name!r}, which is no known tool"
-                findings.append(Finding("warning", text, hint))
-        for pattern in wanted.patterns:
-            if re.fullmatch(r"[\w-]+\*", pattern):
-                text = f"{label(author)} filters on {pattern!r}, where * repeats one character"
-                findings.append(Finding("warning", text, f"did you mean `{pattern[:-1]}.*`?"))
-    return findings
+    return [
+        Finding("warning", f"{label(author)} filters on {text}", hint)
+        for author, what in dict.fromkeys((h.author, h.filter.what) for h in hooks if h.filter)
+        for text, hint in _doubts(what, known)
+    ]
+
+
+def _doubts(what: str, known: set[str]) -> Iterator[tuple[str, str]]:
+    wanted = parse_filter(what)
+    for name in wanted.names:
+        if name not in known and not re.fullmatch("mcp__.+__.+", name):
+            hint = did_you_mean(name, KNOWN_TOOLS) + "tools have Claude Code's names everywhere"
+            yield f"{name!r}, which is no known tool", hint
+    for pattern in wanted.patterns:
+        if re.fullmatch(r"[\w-]+\*", pattern):
+            yield f"{pattern!r}, where * repeats one character", f"did you mean `{pattern[:-1]}.*`?"
+        elif re.fullmatch(r"mcp__[\w-]*[^_]\([^|]*\)", pattern):
+            yield f"{pattern!r}, but an MCP tool takes no argument pattern", "give just its name"
+        elif not _selected(pattern, known) and not _may_select_mcp(pattern):
+            yield f"{pattern!r}, which matches no known tool", "a pattern is case-sensitive"
+    for tool, spec in wanted.rules:
+        if re.search(r"\S\|\S", spec):
+            yield f"{tool}({spec}), where | is plain text", f"did you mean `{tool}(…)|{tool}(…)`?"
+
+
+def _selected(pattern: str, tools: Iterable[str]) -> list[str]:
+    return [tool for tool in tools if re.fullmatch(pattern, tool)]
+
+
+def _may_select_mcp(pattern: str) -> bool:
+    return bool(re.search(r"mcp|__|^\^?(\(\?!.*\))?(\.|\[|\\w)", pattern))
 
 
 def _or(names: set[str]) -> str:

@@ -57,13 +57,12 @@ def local_name(slug: str) -> RoleName:
 
 def role_names(root: Path, file: str = "role.toml") -> list[RoleName]:
     """The roles whose folder has `file`. A folder that cannot be read is an error, not a no."""
-    agent = root / ".agent"
     names = (
         RoleName(repo.removeprefix("repo="), role.removeprefix("role="))
-        for repo in _entries(agent)
+        for repo in _entries(root, ".agent")
         if repo.startswith("repo=")
-        for role in _entries(agent / repo)
-        if role.startswith("role=") and file in _entries(agent / repo / role)
+        for role in _entries(root, f".agent/{repo}")
+        if role.startswith("role=") and file in _entries(root, f".agent/{repo}/{role}")
     )
     return sorted(names, key=lambda name: name.author)
 
@@ -110,8 +109,13 @@ def read_role(name: RoleName, data: bytes, *, proven: Container[str] = ()) -> Ro
     return role
 
 
-def _entries(folder: Path) -> list[str]:
+def _entries(root: Path, folder: str) -> list[str]:
     try:
-        return os.listdir(folder)
+        return os.listdir(root / folder)
     except (FileNotFoundError, NotADirectoryError):
+        # We never link a supplied role by symlink, but other tools that share .agent do.
+        if "repo=.this" in folder and (root / folder).is_symlink() and not (root / folder).exists():
+            raise RoleError(
+                "it is a link to nothing", hint="fix or remove it", where=folder
+            ) from None
         return []

@@ -5,17 +5,22 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
+from typing import Literal
 
 from rhachet_domain import BrainHook, Finding
 
 from ._roles import label
+from ._words import UNKNOWN, simple_commands
 
 # After one of these, what runs and where is no longer plain from the text.
-_OPAQUE = "[ [[ test if for while until case cd command type which eval . source ! { ( export"
+_OPAQUE = "[ [[ test if for while until case cd command type which hash eval . source ! { export"
 _BUILTINS = "echo printf exit true false : set unset read wait trap umask kill pwd"
+_WRAPPERS = ("exec", "env", "timeout", "nohup", "nice", "time")
 _INTERPRETERS = r"(ba|da|z)?sh|python[\d.]*|node|ruby|perl|bun|deno|uv|go"
 _SCRIPT = r"[^-].*\.(sh|bash|py|[cm]?[jt]s|rb|pl|go)"
+_NO_SCRIPT = ("-c", "-m", "-e", "-p", "-C", "--eval", "--directory")
 
 
 def script_findings(root: Path, hook: BrainHook, env: Mapping[str, str]) -> Iterator[Finding]:
@@ -25,44 +30,30 @@ def script_findings(root: Path, hook: BrainHook, env: Mapping[str, str]) -> Iter
         "RHACHET_ROLE_DIR": str(root / ".agent" / hook.author),
         "HOME": env.get("HOME", "~"),
     }
-    for program, *arguments in _commands(hook.command, values):
-        if program in _OPAQUE.split() or re.search("[$`*?(]", program):
+    level: Literal["fault", "warning"] = "warning" if "||" in hook.command else "fault"
+    for words in simple_commands(hook.command, values):
+        while words and (words[0] in _WRAPPERS or re.match(r"\w+=|-|\d+[smh]?$", words[0])):
+            if words.pop(0).startswith("PATH="):
+                return
+        if words and (words[0] in _OPAQUE.split() or UNKNOWN in words[0]):
             return
-        if "/" in program:
-            if fault := _cannot_run(root, program, env):
-                yield Finding("fault", f"{who} runs {fault[0]}", fault[1])
-        elif program not in _BUILTINS.split() and not shutil.which(program, path=env.get("PATH")):
-            yield Finding("fault", f"{who} runs `{program}`, which is not on PATH", "install it")
-        if re.fullmatch(_INTERPRETERS, os.path.basename(program)):
-            script = next((each for each in arguments if each not in ("run", "-u", "-e")), "")
-            is_path = re.fullmatch(_SCRIPT, script) or script.startswith("/")
-            if is_path and "$" not in script and not (root / script).exists():
-                text, hint = _missing(root, script)
-                yield Finding("fault", f"{who} runs {text}", hint)
+        for text, hint in _faults(root, words, env) if words else ():
+            yield Finding(level, f"{who} runs {text}", hint)
 
 
-def _commands(command: str, values: dict[str, str]) -> Iterator[list[str]]:
-    """The words of each simple command, as far as they are sure to run."""
-    if "<<" in command or "$(" in command or "`" in command or "\n" in command.strip():
-        command = re.split(r"<<|\$\(|`|\n", command.strip())[0] + "$"
-    if any(re.search("['\"\\\\]", value) for value in values.values()):
-        return
-    # Substituted before splitting, so that an unquoted variable breaks here as it does in sh.
-    text = re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda m: values.get(m[1] or m[2], m[0]), command)
-    text = re.sub(r"(?<!\S)~(?=/)", lambda _: shlex.quote(values["HOME"]), text)
-    lexer = shlex.shlex(re.sub(r"\d?>&\d", "", text), posix=True, punctuation_chars=";&|")
-    lexer.whitespace_split = True
-    words: list[str] = []
-    try:
-        for word in (*lexer, ";"):
-            if word in (";", "&&", "|", "&", "||"):
-                if words:
-                    yield words
-                words = []
-            elif words or not re.match(r"\w+=|exec$|\d?[<>]", word):
-                words.append(word)
-    except ValueError:
-        return
+def _faults(root: Path, words: list[str], env: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    program, *arguments = words
+    if "/" in program:
+        if fault := _cannot_run(root, program, env):
+            yield fault
+    elif program not in _BUILTINS.split() and not shutil.which(program, path=env.get("PATH")):
+        yield f"`{program}`, which is not on PATH", "install it"
+    if re.fullmatch(_INTERPRETERS, os.path.basename(program)):
+        before_code = takewhile(lambda word: word not in _NO_SCRIPT, arguments)
+        script = next((word for word in before_code if word != "run" and word[:1] != "-"), "")
+        is_path = re.fullmatch(_SCRIPT, script) or script.startswith("/")
+        if is_path and UNKNOWN not in script and not (root / script).exists():
+            yield _missing(root, script)
 
 
 def _cannot_run(root: Path, program: str, env: Mapping[str, str]) -> tuple[str, str] | None:

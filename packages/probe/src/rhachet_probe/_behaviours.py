@@ -98,8 +98,18 @@ CORE_BEHAVIOURS = tuple(BEHAVIOURS)
 
 
 @_on(scenarios.CORE)
-def boot_talk_and_exit_fire_once(run: Session) -> bool:
-    return [len(_events(run, hook)) for hook in ("boot", "talk", "exit", "compact")] == [1, 1, 1, 0]
+def boot_fires_once(run: Session) -> bool:
+    return len(_events(run, "boot")) == 1 and not _events(run, "compact")
+
+
+@_on(scenarios.CORE)
+def talk_fires_once(run: Session) -> bool:
+    return len(_events(run, "talk")) == 1
+
+
+@_on(scenarios.CORE)
+def exit_fires_once(run: Session) -> bool:
+    return len(_events(run, "exit")) == 1
 
 
 @_on(scenarios.CORE)
@@ -216,7 +226,7 @@ def an_after_hook_reads_a_subagents_result(run: Session) -> bool:
 
 
 @_on(scenarios.ENDLESS_STOP)
-def a_stop_hook_continues_at_most_eight_times(run: Session) -> bool:
+def an_endless_stop_hook_continues_eight_times(run: Session) -> bool:
     return len(run.requests) == 9 and run.code == 0
 
 

@@ -96,7 +96,9 @@ def _refuse_what_cannot_be_done(verdict: Verdict, dialect: "ModuleType", event: 
 
 def _defer_context(verdict: Verdict, event: Json, state: State) -> None:
     """Keep a before hook's context until its tool has run."""
-    key = f"context-{event.get('tool_use_id') or event.get('tool_name')}"
+    given = {**event.get("tool_input", {}), **(verdict.updated_input or {})}
+    call = f"{event.get('tool_name')}-{given.get('command') or given.get('file_path')}"
+    key = f"context-{event.get('tool_use_id') or call}"
     if event["hook_event_name"] == "PreToolUse" and verdict.context:
         state.add(key, verdict.context + "\n\n")
         verdict.context = ""

@@ -64,6 +64,8 @@ class Filter:
         elif paren and head.lower() in _SPELLINGS:
             if not rest.endswith(")") or not rest[:-1].strip():
                 raise ValueError(f"{part!r} is not of the form Tool(pattern)")
+            if ")" in rest[:-1] and re.search(r"\)[\s,]*[A-Z]\w+\(", rest):
+                raise ValueError(f"{part!r} is several rules; join them with |")
             self.rules.append((_SPELLINGS[head.lower()], rest[:-1]))
         else:
             _check_pattern(part)
@@ -87,8 +89,8 @@ def _alternatives(what: str) -> list[str]:
 
 
 def _check_pattern(pattern: str) -> None:
-    if re.fullmatch(r"[\w-]+([\s,]+[\w-]*)+", pattern):
-        raise ValueError(f"{pattern!r} is not a tool name; join names with |")
+    if re.search(r"[\s/]|,(?!\d*})", pattern):
+        raise ValueError(f"no tool's name has a space, a comma or a slash, as {pattern!r} does")
     try:
         re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:

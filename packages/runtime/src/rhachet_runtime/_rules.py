@@ -9,8 +9,9 @@ import re
 from ._protocol import Json
 
 _SEPARATORS = r"[;&|\n(){}]+"
-_LEAD = r"(?:(?:\w+=(?:\"[^\"]*\"|'[^']*'|\S)*|if|then|elif|else|do|while|until|!)\s+)*"
+_LEAD = r"(?:(?:\w+=(?:\"[^\"]*\"|'[^']*'|\S)*+|if|then|elif|else|do|while|until|!)\s+)*+"
 _WRAPPERS = r"(?:(?:time|nohup|nice|timeout\s+\S+)\s+)*"
+_LONGEST = 20_000  # no hook's timeout covers the time spent here
 
 
 def rule_matches(tool: str, spec: str, tool_input: Json, root: str) -> bool:
@@ -24,7 +25,7 @@ def rule_matches(tool: str, spec: str, tool_input: Json, root: str) -> bool:
 
 
 def _command_matches(spec: str, command: str) -> bool:
-    if "$" in command or "`" in command:
+    if "$" in command or "`" in command or len(command) > _LONGEST:
         return True
     globs = [spec[:-2], spec[:-2] + " *"] if spec.endswith((":*", " *")) else [spec]
     for part in (command, *re.split(_SEPARATORS, command)):

@@ -25,7 +25,7 @@ def run_role(argv: list[str]) -> int:
     repos = [repo] if repo else _linked(slug) or _installed(slug)
     if not repos and load_site():
         repos = _installed(slug)
-    if not repos:
+    if repos in ([], [".this"]):
         return fail(
             f"no installed supplier has a role {slug!r} with commands",
             "`rhachet roles list` shows the roles; a local role has scripts, not commands",

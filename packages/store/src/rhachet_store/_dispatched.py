@@ -24,17 +24,19 @@ DISPATCHED_VERDICTS = {
 }
 
 
-def dispatch_command(manifest: str, *, search_upward: bool = False) -> str:
-    """The command of an entry. It exits 0 or 1, since brains block on other codes.
+def dispatch_command(
+    manifest: str, *, search_upward: bool = False, otherwise: str = "exit 1"
+) -> str:
+    """The command of an entry. If it cannot dispatch, it says why on stderr and runs `otherwise`.
 
     With `search_upward` it works from a subfolder too. Without, it holds no `$`.
     """
-    off = f'{{ echo "rhachet: {LAUNCHER} is missing, so hooks are off" >&2; exit 1; }}'
-    if search_upward:
-        find = f'until [ -f {LAUNCHER} ]; do [ "$PWD" != / ] && cd .. || {off}; done'
-    else:
-        find = f"[ -f {LAUNCHER} ] || {off}"
-    return f"{find}; sh {LAUNCHER} dispatch {manifest} || exit 1"
+    climb = f'until [ -f {LAUNCHER} ] || [ "$PWD" = / ]; do cd .. || break; done; '
+    return (
+        f"{climb if search_upward else ''}if [ -f {LAUNCHER} ]; "
+        f"then sh {LAUNCHER} dispatch {manifest}; "
+        f'else echo "{LAUNCHER} is missing, so hooks are off" >&2; false; fi || {otherwise}'
+    )
 
 
 class DispatchedStorage(ABC):

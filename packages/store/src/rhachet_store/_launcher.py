@@ -11,8 +11,12 @@ from rhachet_runtime import LAUNCHER, LOCAL, POINTER, pointer_text
 from ._commit import commit
 from ._files import Files
 
-# With CRLF line ends the launcher would not start.
-_ATTRIBUTES = f"{os.path.dirname(LAUNCHER)}/.gitattributes"
+# Written only where there is none. With CRLF line ends the launcher would not start, and many
+# repos ignore every `bin/`.
+_COMPANIONS = {
+    ".agent/bin/.gitattributes": b"/rhachet text eol=lf\n",
+    ".agent/.gitignore": b"!/bin/\n",
+}
 
 
 def launcher_changes(files: Files) -> list[FileChange]:
@@ -25,9 +29,8 @@ def launcher_changes(files: Files) -> list[FileChange]:
     changes = []
     if stored != script or not os.access(files.root / LAUNCHER, os.X_OK):
         changes.append(FileChange(LAUNCHER, stored, script, executable=True))
-    if files.data(_ATTRIBUTES) is None:
-        changes.append(FileChange(_ATTRIBUTES, None, b"/rhachet text eol=lf\n"))
-    return changes
+    absent = (path for path in _COMPANIONS if files.data(path) is None)
+    return changes + [FileChange(path, None, _COMPANIONS[path]) for path in absent]
 
 
 def point_launcher(root: Path) -> None:

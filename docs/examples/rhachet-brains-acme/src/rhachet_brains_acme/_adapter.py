@@ -12,6 +12,10 @@ from rhachet_store import (
 
 from .dialect import EVENTS, TOOLS
 
+# Acme takes no context before a tool, so the after entry delivers it. Stop hooks count
+# continuations from the last prompt.
+_ALSO_FOR = {"onTool.after": "onTool.before", "onTalk": "onStop"}
+
 
 class AcmeStorage(DispatchedStorage):
     config = ".acme/config.json"
@@ -19,11 +23,13 @@ class AcmeStorage(DispatchedStorage):
     dialect = "rhachet_brains_acme.dialect"
 
     def groups(self, hooks: list[BrainHook]) -> dict[str, Json]:
-        handlers = [{"type": "command", "command": dispatch_command(self.manifest)}]
+        handlers = [
+            {"type": "command", "command": dispatch_command(self.manifest), "timeout": 86_400}
+        ]
         names = {native: [tool.name] for native, tool in TOOLS.items()}
         groups: dict[str, Json] = {}
         for moment, event in EVENTS.items():
-            served = [hook for hook in hooks if hook.moment == moment]
+            served = [hook for hook in hooks if hook.moment in (moment, _ALSO_FOR.get(moment))]
             if matcher := tool_matcher(served, names, mcp_prefix="mcp__"):
                 groups[event] = {"matcher": matcher, "hooks": handlers}
             elif served and not moment.startswith("onTool"):
@@ -41,7 +47,7 @@ class AcmeAdapter(DispatchedAdapter):
         config=AcmeStorage.config,
         events=EVENTS,
         tools=tuple(tool.name for tool in TOOLS.values()),
-        verdicts=DISPATCHED_VERDICTS,
+        verdicts=DISPATCHED_VERDICTS,  # override those that differ
         limits=(Limit("It ends a stop hook after 10 seconds.", ("onStop",), timeout_over=10),),
     )
 

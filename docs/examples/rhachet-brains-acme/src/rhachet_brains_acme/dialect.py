@@ -1,8 +1,16 @@
-"""Acme sends `{"on", "chat", "folder", "tool", "args", "output"}` and reads `{"refuse", "say"}`."""
+"""Acme sends {on, chat, folder, text, tool, args, output} and reads {refuse, say, warn, args}."""
 
 from rhachet_runtime import PROTOCOL_EVENTS, Json, Tool, Verdict, tool_response
 
-EVENTS = {"onBoot": "start", "onTool.before": "pre", "onTool.after": "post", "onStop": "done"}
+DEFERS_CONTEXT = True
+
+EVENTS = {
+    "onBoot": "start",
+    "onTalk": "ask",
+    "onTool.before": "pre",
+    "onTool.after": "post",
+    "onStop": "done",
+}
 TOOLS = {
     "shell": Tool("Bash", line="command"),
     "save": Tool("Write", path="file_path", text="content"),
@@ -19,6 +27,8 @@ def decode(native: Json, root: str) -> list[Json]:
     }
     if native["on"] == "start":
         event["source"] = "startup"
+    if native["on"] == "ask":
+        event["prompt"] = native["text"]
     if "tool" in native:
         tool = _tool(native)
         event["tool_name"] = tool.name
