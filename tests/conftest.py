@@ -126,6 +126,13 @@ class Repo:
         assert done.returncode == code, done.stdout + done.stderr
         return done
 
+    def unpack(self, release):
+        """Become the repo that a release synced, with a pointer to this installation."""
+        for path, text in json.loads(release.read_bytes()).items():
+            self.write(path, text, executable=text.startswith("#!"))
+        make_local(str(self.root))
+        self.write(POINTER, pointer_text())
+
     def add_launcher(self):
         """The launcher and its pointer, without a sync."""
         script = files("rhachet_runtime").joinpath("launcher.sh").read_bytes()
@@ -141,3 +148,12 @@ def repo(tmp_path):
     scratch.home.mkdir()
     scratch.git("init", "-q", "-b", "main")
     return scratch
+
+
+@pytest.fixture(
+    params=sorted(Path(__file__).parent.glob("compatibility/*.json")), ids=lambda path: path.stem
+)
+def released(repo, request):
+    """A repo as each release synced it."""
+    repo.unpack(request.param)
+    return repo

@@ -61,3 +61,14 @@ def test_a_permission_in_an_opencode_continuation_does_not_hang(repo, play):
     repo.rhachet("init", "--hooks")
     run = play(repo, "opencode", Step(), TOUCH)
     assert run.saw("GO-ON") and not run.has("ran")
+
+
+def test_a_path_that_gemini_reinterprets_does_not_get_past_a_hook(repo, play):
+    repo.write("locked/unique.txt", "one\n")
+    repo.declare("a", ("onTool", "exit 2", {"what": "Write(locked/**)|Edit(locked/**)"}))
+    repo.rhachet("init", "--hooks", "gemini")
+    paths = ("@locked/a.txt", "locked%2Fb.txt", "open.txt")
+    writes = [Step("Write", {"file_path": path, "content": "x"}) for path in paths]
+    edit = Step("Edit", {"file_path": "unique.txt", "old_string": "one", "new_string": "two"})
+    assert play(repo, "gemini", *writes, edit).has("open.txt")
+    assert [path.read_text() for path in repo.root.glob("locked/*")] == ["one\n"]

@@ -85,3 +85,9 @@ def test_an_imported_hook_fires_once(repo, brain, play):
     run = play(repo, brain, shell("touch marker"))
     assert run.saw("GATE-CLOSED") and not run.has("marker")
     assert repo.read("log") == "ran\n"
+
+
+def test_a_repo_that_a_release_synced_fires_without_a_new_sync(released, brain, play):
+    run = play(released, brain, shell("touch marker"))
+    assert run.saw_first("KEPT-BOOT") and run.saw_first("login")
+    assert run.saw("Markers are forbidden") and not run.has("marker")

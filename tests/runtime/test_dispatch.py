@@ -146,7 +146,7 @@ def test_the_firing_path_imports_nothing_heavy(repo, target):
     if target in ("guard", "fence", "pdca"):
         done = repo.run(LAUNCHER, "run", target, "hook", stdin=json.dumps(TOOL))
     else:
-        (call,) = repo.adapter(target).boot_calls()
+        call = repo.adapter(target).boot_calls()[0]
         done = repo.run("sh", "-c", call.command, stdin=call.stdin, env=call.env)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0
@@ -155,3 +155,25 @@ def test_the_firing_path_imports_nothing_heavy(repo, target):
     else:
         assert "rhachet_runtime" in imported
         assert imported & HEAVY == ({"typing"} if target == "guard" else set())  # tree-sitter's
+
+
+def test_geminis_odd_session_events_fire_each_hook_once(repo):
+    repo.declare("a", ("onBoot", "echo boot >>log; echo TEXT"), ("onExit", "echo exit >>log"))
+    repo.rhachet("init", "--hooks", "gemini")
+    gemini(repo, "SessionStart", source="clear")
+    first, second = (gemini(repo, "BeforeAgent", prompt="hi") for _ in "12")
+    assert (first, second) == ({"hookSpecificOutput": {"additionalContext": "TEXT"}}, {})
+    mention = {"role": "user", "content": "what is <state_snapshot>x</state_snapshot>?"}
+    assert gemini(repo, "BeforeModel", llm_request={"messages": [mention]}) == {}
+    gemini(repo, "SessionEnd", reason="exit")
+    os.utime(repo.root / LOCAL / "gemini-last-exit", (2**32, 2**32))  # recent, however slow we are
+    gemini(repo, "SessionEnd", reason="exit")
+    assert repo.read("log") == "boot\nexit\n"
+
+
+def test_each_address_in_a_gemini_fetch_is_checked(repo):
+    repo.declare("a", ("onTool", "exit 2", {"what": "WebFetch(domain:b.test)"}))
+    repo.rhachet("init", "--hooks", "gemini")
+    for prompt, decision in (("http://a.test", None), ("http://a.test, http://b.test.", "deny")):
+        answer = gemini(repo, "BeforeTool", tool_name="web_fetch", tool_input={"prompt": prompt})
+        assert answer.get("decision") == decision

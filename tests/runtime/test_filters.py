@@ -12,6 +12,7 @@ from rhachet_runtime import Filter
         ("Edit", "NotebookEdit", False),
         ("Task", "Agent", True),
         ("mcp__memory__.*", "mcp__memory__read", True),
+        ("mcp__a-b__.*", "mcp__a_b__ping", True),
         ("memory.*", "mcp__memory__read", False),
         ("Web(Fetch|Search)", "WebSearch", True),
     ],
@@ -32,6 +33,7 @@ def test_a_filter_matches_whole_names(what, tool, matches):
         ("Bash(git:*)", "gitk", False),
         ("Bash(git push)", "if true; then git push 2>log; fi", True),
         ("Bash(git push*)", "cols=[" + '"c",' * 500 + "]", False),
+        ("Bash(echo hi*)", "env A=1 timeout -s KILL 5 echo hi", True),
         ("Bash(a | b)", "a | b", True),
     ],
 )
@@ -43,6 +45,7 @@ def test_a_command_rule_is_a_prefilter(what, command, matches):
     ("what", "path", "matches"),
     [
         ("Write(*.txt)", "/r/sub/a.txt", True),
+        ("Write(*.txt)", "/r/B.TXT", True),
         ("Write(*.txt)", "/r/a.py", False),
         ("Write(sub/**)", "/r/sub/deep/a", True),
         ("Write(sub/**)", "/r/subway/a", False),
@@ -75,3 +78,11 @@ def test_a_path_rule_is_relative_to_the_root(what, path, matches):
 def test_an_invalid_filter_is_refused(what):
     with pytest.raises(ValueError, match=r"."):
         Filter(what)
+
+
+@pytest.mark.parametrize(
+    ("url", "matches"),
+    [("https://A.test:8/x", True), ("https://b.test/a.test", False), ("https://u@b.test", True)],
+)
+def test_a_domain_rule_fires_for_its_host_and_in_doubt(url, matches):
+    assert Filter("WebFetch(domain:a.test)").matches("WebFetch", {"url": url}, "/r") is matches

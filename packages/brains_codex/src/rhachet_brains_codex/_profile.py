@@ -22,6 +22,11 @@ PROFILE = BrainProfile(
         Limit("It ends onExit hooks after 3 seconds.", ("onExit",), timeout_over=EXIT_SECONDS),
         Limit("It reads and searches through the shell, so those calls arrive as Bash."),
         Limit("Text that the model types into a running command fires no hook."),
+        Limit("A shell command that runs `apply_patch` and more fires only Bash hooks."),
+        Limit(
+            "In an MCP tool's name `-` arrives as `_`. Filters allow for that; scripts must too."
+        ),
+        Limit("In a stop hook's reason, `<`, `>` and `&` reach the model escaped."),
         Limit("Agent returns at once, so an after hook does not see the sub-agent's answer."),
         Limit("After hooks fire for a command that exits non-zero, but not for a failed patch."),
         Limit("In a linked worktree it reads the entries from the main checkout."),

@@ -6,7 +6,7 @@ from typing import Literal
 from rhachet_probe import ABILITIES, Launch, Reply, Request, Setup, Step
 from rhachet_runtime import Json
 
-from .dialect import TOOLS
+from ._calls import TOOLS
 
 _NATIVE = {tool.name: native for native, tool in reversed(TOOLS.items())}
 

@@ -1,7 +1,8 @@
 from rhachet_domain import BrainProfile, Limit
 from rhachet_store import DISPATCHED_VERDICTS
 
-from .dialect import EVENTS, TOOLS
+from ._calls import TOOLS
+from .dialect import EVENTS
 
 SETTINGS = ".gemini/settings.json"
 
@@ -24,6 +25,8 @@ PROFILE = BrainProfile(
         Limit(
             "Its file tools refuse `.env`, and paths outside the workspace, before any hook fires."
         ),
+        Limit("An `@file` in a prompt is read with no Read hook."),
+        Limit("Read has `start_line` and `end_line`, and TodoWrite's items have `description`."),
         Limit("In context, `<` and `>` reach the model as `&lt;` and `&gt;`."),
     ),
     trust=(

@@ -5,18 +5,19 @@ from rhachet_runtime import Json
 from rhachet_store import DispatchedStorage, JsonSyntax, dispatch_command, tool_matcher
 
 from . import dialect
+from ._calls import TOOLS
 from ._profile import PROFILE, SETTINGS
 
 ENTRY_NAME = "rhachet"
 
 _DAY_IN_MILLISECONDS = 86_400_000  # the dispatcher keeps each hook's own timeout
-_NAMES = {native: (tool.name,) for native, tool in dialect.TOOLS.items()}
+_NAMES = {native: (tool.name,) for native, tool in TOOLS.items()}
 _NAMES |= {name: (name,) for name in PROFILE.own_tools}
 # The dispatcher needs an entry on an event for more than that event's own hooks.
 _NEEDED_BY = {
     "SessionStart": {"onBoot"},
     "BeforeModel": {"onBoot"},  # to see compression
-    "BeforeAgent": {"onTalk", "onStop"},  # to see that a new prompt began
+    "BeforeAgent": {"onTalk", "onStop", "onBoot"},  # to see a new prompt; to give boot text
     "BeforeTool": {"onTool.before"},
     "AfterTool": {"onTool.after", "onTool.before"},  # to deliver a before hook's context
     "AfterAgent": {"onStop"},
@@ -44,8 +45,15 @@ class GeminiStorage(DispatchedStorage):
             served = [hook for hook in hooks if hook.moment in moments]
             if event.endswith("Tool"):
                 if matcher := tool_matcher(served, _NAMES, mcp_prefix="mcp_"):
-                    groups[event] = {"matcher": matcher, "hooks": [handler]}
+                    groups[event] = {"matcher": _widened(matcher), "hooks": [handler]}
             elif served:
                 only = {"matcher": "manual"} if event == "PreCompress" else {}
                 groups[event] = {**only, "hooks": [handler]}
         return groups
+
+
+def _widened(matcher: str) -> str:
+    """Gemini CLI puts no second `mcp_` before a name, and shortens a long one with `...`."""
+    if "mcp_" not in matcher:
+        return matcher
+    return matcher.replace("mcp_mcp[", "(?:mcp_)?mcp[") + r"|^mcp_.*\.\.\."

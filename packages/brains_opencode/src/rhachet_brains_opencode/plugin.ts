@@ -13,6 +13,7 @@ type Session = {
   source: string
   boot?: Promise<Answer>
   turn?: { agent?: string; model?: object }
+  latest?: object
   interrupted?: boolean
   ended?: boolean
 }
@@ -103,7 +104,7 @@ async function server({ client, directory }: any) {
     state.turn = undefined
     if (!turn || state.interrupted) return
     const { block } = await fire("onStop", id)
-    if (!block) return
+    if (!block || state.latest !== turn) return // a newer prompt has its own stop
     const parts = [{ type: "text", text: block }]
     await client.session.prompt({ path: { id }, body: { ...turn, parts } })
     await stop(id)
@@ -160,7 +161,7 @@ async function server({ client, directory }: any) {
         tell(block)
         throw new Error(block)
       }
-      state.turn = { agent: message.agent, model: message.model }
+      state.turn = state.latest = { agent: message.agent, model: message.model }
       if (!context) return
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}r`
       parts.push({ id, sessionID, messageID: message.id, type: "text", text: context, synthetic: true })

@@ -68,14 +68,15 @@ class FiringTests(Suite):
     def test_boot_output_goes_to_the_brain(self, adapter: BrainHooksAdapter, root: Path) -> None:
         (root / "json.py").write_text("raise SystemExit('the repo shadows the library')")
         adapter.dao.set.upsert(hook(command="echo marker | tr a-z A-Z"))
-        (done,) = self.boot(root)
-        assert (done.returncode, "MARKER" in done.stdout) == (0, True), done.stderr
+        calls = self.boot(root)
+        assert all(done.returncode == 0 for done in calls), calls
+        assert "".join(done.stdout for done in calls).count("MARKER") == 1
 
     def test_without_rhachet_the_entry_says_so_and_blocks_nothing(
         self, adapter: BrainHooksAdapter, root: Path
     ) -> None:
         adapter.dao.set.upsert(hook(command=f"{LAUNCHER} locate"))
         (root / POINTER).unlink()
-        (done,) = self.boot(root)
-        assert done.returncode in (0, 1)
-        assert "hooks are off" in done.stdout + done.stderr
+        for done in self.boot(root):
+            assert done.returncode in (0, 1)
+            assert "hooks are off" in done.stdout + done.stderr

@@ -60,7 +60,7 @@ class BrainHooksAdapter(Protocol):
         """Whether the repo uses this brain."""
 
     def boot_calls(self) -> list[ShellCall]:
-        """What the brain would run as a session starts, read from the stored files."""
+        """What the brain would run up to its first request, read from the stored files."""
 
 
 @runtime_checkable

@@ -45,6 +45,11 @@ class Filter:
         return any(rule_matches(name, spec, tool_input, root) for spec in specs)
 
     def _whole(self, name: str) -> bool:
+        if name.startswith("mcp__") and "-" not in name:  # some brains write each `-` as `_`
+            for part in self.names + self.patterns:
+                either = re.sub(r"(\[.*?\])|\\?-", lambda found: found[1] or "_", part)
+                if re.fullmatch(either, name):
+                    return True
         return (
             self.everything
             or name in self.names

@@ -7,9 +7,9 @@ import sys
 def pointer_text() -> str:
     """Four lines: format, interpreter, a file that goes with an uninstall, import paths."""
     here = os.path.abspath(os.path.join(os.path.dirname(__file__), "__init__.py"))
-    paths = {os.path.abspath(path) for path in sys.path if path and _holds_rhachet(path)}
-    paths.add(os.path.dirname(os.path.dirname(here)))
-    return f"rhachet-pointer 1\n{_interpreter()}\n{here}\n{':'.join(sorted(paths))}\n"
+    paths = [os.path.abspath(path) for path in sys.path if path and _holds_rhachet(path)]
+    paths.append(os.path.dirname(os.path.dirname(here)))
+    return f"rhachet-pointer 1\n{_interpreter()}\n{here}\n{':'.join(dict.fromkeys(paths))}\n"
 
 
 def _interpreter() -> str:

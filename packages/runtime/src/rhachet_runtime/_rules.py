@@ -10,7 +10,8 @@ from ._protocol import Json
 
 _SEPARATORS = r"[;&|\n(){}]+"
 _LEAD = r"(?:(?:\w+=(?:\"[^\"]*\"|'[^']*'|\S)*+|if|then|elif|else|do|while|until|!)\s+)*+"
-_WRAPPERS = r"(?:(?:time|nohup|nice|timeout\s+\S+)\s+)*"
+_WRAPPERS = ("command", "env", "nice", "nohup", "stdbuf", "time", "timeout", "xargs")
+_HOST = r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)"
 _LONGEST = 20_000  # no hook's timeout covers the time spent here
 
 
@@ -21,6 +22,8 @@ def rule_matches(tool: str, spec: str, tool_input: Json, root: str) -> bool:
         return _command_matches(spec, command)
     if isinstance(path, str):
         return _path_matches(spec, path, root)
+    if spec.startswith("domain:") and (url := re.match(_HOST, str(tool_input.get("url")))):
+        return _glob(spec.removeprefix("domain:").lower(), url[1].lower().rstrip("."))
     return True
 
 
@@ -30,9 +33,12 @@ def _command_matches(spec: str, command: str) -> bool:
     globs = [spec[:-2], spec[:-2] + " *"] if spec.endswith((":*", " *")) else [spec]
     for part in (command, *re.split(_SEPARATORS, command)):
         written = part.strip()
-        bare = re.sub("^" + _LEAD + _WRAPPERS, "", written)
+        bare = re.sub("^" + _LEAD, "", written)
         plain = " ".join(re.sub(r"\s\d*[<>].*|[\"'\\]", "", bare).split())
-        if any(_glob(glob, text) for glob in globs for text in (written, bare, plain)):
+        words = plain.split()
+        tails = range(1, min(len(words), 12)) if words and words[0] in _WRAPPERS else ()
+        texts = (written, bare, plain, *(" ".join(words[at:]) for at in tails))
+        if any(_glob(glob, text) for glob in globs for text in texts):
             return True
     return False
 
@@ -54,6 +60,6 @@ def _path_matches(spec: str, path: str, root: str) -> bool:
     parts = re.findall(r"\*\*/|\*\*|\[[\w.-]+\]|.", spec, re.DOTALL)
     pattern = "".join(wild.get(part, part if len(part) > 1 else re.escape(part)) for part in parts)
     try:
-        return re.fullmatch(pattern + "(?:/.*)?", path, re.DOTALL) is not None
+        return re.fullmatch(pattern + "(?:/.*)?", path, re.DOTALL | re.IGNORECASE) is not None
     except re.error:
         return True

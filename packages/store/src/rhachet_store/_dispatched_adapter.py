@@ -35,10 +35,14 @@ class DispatchedAdapter:
         }
 
     def boot_calls(self) -> list[ShellCall]:
+        return self.calls(self.profile.events["onBoot"], self.boot_event())
+
+    def calls(self, event: str, sent: Json) -> list[ShellCall]:
+        """Our stored commands for one of the brain's events, with `sent` as their input."""
         return [
-            ShellCall(entry.command, json.dumps(self.boot_event()))
+            ShellCall(entry.command, json.dumps(sent))
             for entry in self.storage.table(Files(self.root)).entries()
-            if entry.event == self.profile.events["onBoot"] and self.storage.is_ours(entry)
+            if entry.event == event and self.storage.is_ours(entry)
         ]
 
     def hand_written(self) -> list[HandWrittenHook]:

@@ -50,8 +50,8 @@ def _literal_start(pattern: str) -> str:
 
 
 def _mcp(name: str, prefix: str) -> str:
-    """Brains join server and tool with one or two underscores."""
-    return _escape(prefix) + re.sub("_+", "_+", name.removeprefix("mcp__"))
+    """Brains differ in how they join server and tool, and in which punctuation they keep."""
+    return _escape(prefix) + re.sub("[-_]+", "[-_.]+", name.removeprefix("mcp__"))
 
 
 def _escape(name: str) -> str:
