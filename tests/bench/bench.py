@@ -46,6 +46,16 @@ def entry(root, config, event, shell, tool, tool_input, proves):
     return Work([shell, "-c", command], root, stdin, proves=proves)
 
 
+def plugin_call(root, arguments):
+    """What opencode's plugin starts for a shell call."""
+    plugin = (root / ".opencode/plugin/rhachet-hooks.ts").read_text()
+    manifest, _ = json.JSONDecoder().raw_decode(plugin.partition("const manifest = ")[2])
+    sent = {"event": "onTool.before", "sessionID": "s", "directory": str(root), "tool": "bash"}
+    stdin = f"{json.dumps(manifest)}\n{json.dumps({**sent, 'args': arguments})}"
+    argv = ["/bin/sh", ".agent/bin/rhachet", "dispatch", "-"]
+    return Work(argv, root, stdin, proves=lambda output: not any(json.loads(output).values()))
+
+
 def role_call(role, event, tool, tool_input, proves, *steps):
     root = new_repo(f"{role}-{event}-{tool}", (), "--roles", role, "--hooks", "claudecode")
     for step in steps:
@@ -68,7 +78,7 @@ def firing():
     works = {"`python -c pass`": (Work([VENV / "python", "-c", "pass"], SCRATCH), None)}
     for count, target in ((1, 2.2), (8, 3)):
         hooks = [("Bash", f"true {number}") for number in range(count)]
-        root = new_repo(f"fire-{count}", hooks, "--hooks", "gemini", "codex")
+        root = new_repo(f"fire-{count}", hooks, "--hooks", "gemini", "codex", "opencode")
         call = {"command": "ls"}
         gemini = entry(
             root, ".gemini/settings.json", "BeforeTool", "bash", "run_shell_command", call, silent
@@ -77,6 +87,7 @@ def firing():
         hooks_run = f"{count} `true` hook" + "s" * (count > 1)
         works[f"Gemini CLI's entry, {hooks_run}"] = gemini, target
         works[f"Codex's entry, {hooks_run}"] = codex, target
+        works[f"opencode's call, {hooks_run}"] = plugin_call(root, call), target
     guard = role_call("guard", "PreToolUse", "Bash", {"command": COMPOUND}, lambda out: not out)
     works["`guard` on a compound command"] = guard, 4
     peer = [PEERS / "cc-safety-net", "hook", "--claude-code"]

@@ -72,3 +72,14 @@ def test_a_path_that_gemini_reinterprets_does_not_get_past_a_hook(repo, play):
     edit = Step("Edit", {"file_path": "unique.txt", "old_string": "one", "new_string": "two"})
     assert play(repo, "gemini", *writes, edit).has("open.txt")
     assert [path.read_text() for path in repo.root.glob("locked/*")] == ["one\n"]
+
+
+def test_only_a_matching_tool_starts_a_process_of_ours(repo, brain, play):
+    repo.declare("a", ("onTool", "echo hook >>log", {"what": "Write"}))
+    repo.rhachet("init", "--hooks", brain)
+    repo.write(
+        ".agent/bin/rhachet",
+        "#!/bin/sh\ngrep -q 'touch ran' && echo shell >>log || echo other >>log",
+    )
+    play(repo, brain, TOUCH, Step("Write", {"file_path": "file", "content": "x"}))
+    assert set(repo.read("log").split()) == ({"hook"} if brain == "claudecode" else {"other"})

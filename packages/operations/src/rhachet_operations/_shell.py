@@ -4,11 +4,11 @@ import re
 from functools import cache
 
 # Plain words, quotes and variables, joined by operators: valid without asking sh.
-_VARIABLE = r"\$(?:\w+|\{[A-Za-z_]\w*\})"
-_WORD = rf"""(?:[\w@%+=:,./~*?-]|{_VARIABLE}|'[^']*'|"(?:[^"\\$`]|{_VARIABLE})*+")++"""
 _KEYWORD = (
     r"(?:if|then|elif|else|fi|for|in|do|done|while|until|case|esac|select|function|time|coproc)\b"
 )
+_VALUE = rf"\$(?:\w+|\{{[A-Za-z_]\w*\}}|\((?!{_KEYWORD})[\w./-]+(?: [\w%+=:,./-]+)*\))"
+_WORD = rf"""(?:[\w@%+=:,./~*?-]|{_VALUE}|'[^']*'|"(?:[^"\\$`]|{_VALUE})*+")++"""
 _COMMAND = rf"(?!{_KEYWORD}){_WORD}(?: ++(?:2?>>? *+{_WORD}|2?>&[12](?!\S)|{_WORD}))*+"
 _PLAIN = re.compile(rf"{_COMMAND}(?: *+(?:&&|\|\|?|;) *+{_COMMAND})*+")
 _LONGEST = 100_000  # Linux passes at most 128 KiB in one argument
