@@ -106,7 +106,8 @@ def test_an_invalid_role_is_refused_with_its_place_and_cause(repo, text, says):
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(
     st.from_regex(
-        r"(a|if|2|A=1|\$\{A\}|'b')( ?(a|\$\((a|if) b\)|fi|2|=|\|\|?|&&?|;|>>?|2>&1|\"\$A\"|\$|\*|')){0,6}",
+        r"(a|if|2|A=1|\$\{A\}|'b')"
+        r"( ?(a|\$\((a|if) b\)|fi|2|=|\|\|?|&&?|;|>>?|2>&1|\"\$A\"|\$|\*|')){0,6}",
         fullmatch=True,
     )
 )

@@ -9,8 +9,8 @@ PAGE = Path(__file__).parents[2] / "docs/brains.md"
 INTRO = """\
 # Brains
 
-How each agent carries [the hook protocol](protocol.md), as its adapter declares it. The agents were
-run headless on Linux; their interactive interfaces were not tested."""
+How each agent carries [the hook protocol](protocol.md), as its adapter declares it. The tests run
+the agents headless on Linux, so they don't cover a question or a message on an agent's screen."""
 
 
 def page():
