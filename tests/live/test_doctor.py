@@ -33,7 +33,8 @@ def test_live_shows_a_broken_adapter_failing(repo):
 
     source = Path(rhachet_brains_gemini.__file__).parent
     files = {path.name: path.read_text() for path in source.glob("*.py")}
-    files["dialect.py"] = files["dialect.py"].replace("or {}, cwd)", 'or {}, "")')
+    head, tail = files["_calls.py"].split("to_protocol(given, cwd)")
+    files["_calls.py"] = head + 'to_protocol(given, "")' + tail  # so paths stay relative
     repo.install("rhachet-brains-gemini", files)
     put_on_path(repo, "gemini")
     report = json.loads(repo.rhachet("doctor", "--live", "--json", code=1).stdout)
