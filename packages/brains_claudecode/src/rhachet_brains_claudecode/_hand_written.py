@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from rhachet_domain import ConfigError, HandWrittenHook
-from rhachet_store import Entry, Files
+from rhachet_store import Entry, Files, HookTable
 
 from ._entries import MOMENTS, hook_of, is_ours, ref_for, rule_of
 from ._matchers import selects_a_tool, selects_all, what_of
@@ -41,7 +41,7 @@ def hand_written(root: Path) -> list[HandWrittenHook]:
                 reason=reason,
             )
         )
-    return found + _misplaced(files)
+    return found + _misplaced(table)
 
 
 def _obstacle(entry: Entry) -> str:
@@ -76,7 +76,7 @@ def _obstacle(entry: Entry) -> str:
     return ""
 
 
-def _misplaced(files: Files) -> list[HandWrittenHook]:
+def _misplaced(table: HookTable) -> list[HandWrittenHook]:
     """Commands that stand where a group should."""
     return [
         HandWrittenHook(
@@ -87,7 +87,7 @@ def _misplaced(files: Files) -> list[HandWrittenHook]:
             moment=MOMENTS.get(event),
             reason='it never fires: it is not inside a group\'s "hooks" list',
         )
-        for event, groups in open_settings(files).events().items()
+        for event, groups in table.events().items()
         if isinstance(groups.value, list)
         for group in groups.value
         if isinstance(group, dict) and "command" in group

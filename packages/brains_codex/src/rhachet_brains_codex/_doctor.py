@@ -42,14 +42,13 @@ def diagnose(
         findings.append(Finding("warning", text, _REVIEW))
     unreviewed, disabled = [], []
     for (event, group, handler), entry in by_place(storage.table(Files(root))).items():
+        if not storage.is_ours(entry):
+            continue
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
         key = f"{root / storage.config}:{name}:{group}:{handler}"
         state = _table(user, "hooks", "state", key)
-        if not storage.is_ours(entry):
-            continue
-        if "trusted_hash" not in state or state["trusted_hash"] != hashes.get(
-            key, state["trusted_hash"]
-        ):
+        approved = state.get("trusted_hash")
+        if approved is None or approved != hashes.get(key, approved):
             unreviewed.append(event)
         elif state.get("enabled") is False:
             disabled.append(event)

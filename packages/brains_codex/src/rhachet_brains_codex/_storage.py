@@ -57,7 +57,7 @@ class CodexStorage(DispatchedStorage):
         return groups
 
     def write(self, files: Files, hooks: list[BrainHook]) -> None:
-        document = self.table(files).document
+        document = files.json(self.config, self.syntax)
         before = HookTable(JsonDocument(self.config, files.text(self.config), self.syntax))
         super().write(files, hooks)
         after = HookTable(JsonDocument(self.config, document.dump() or None, self.syntax))

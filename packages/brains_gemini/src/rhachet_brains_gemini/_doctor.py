@@ -6,10 +6,10 @@ from typing import Any
 
 from rhachet_domain import ConfigError, Finding
 from rhachet_runtime import Json
-from rhachet_store import Files, JsonSyntax
+from rhachet_store import Files
 
 from ._profile import SETTINGS
-from ._storage import ENTRY_NAME
+from ._storage import ENTRY_NAME, GeminiStorage
 
 
 def diagnose(root: Path, env: Mapping[str, str], program: str | None) -> list[Finding]:
@@ -49,7 +49,7 @@ def _is_trusted(root: Path, rules: Json) -> bool:
 
 def _read(root: Path, path: str) -> Json:
     try:
-        return dict(Files(root).json(path, JsonSyntax(comments=True)).root.value)
+        return dict(Files(root).json(path, GeminiStorage.syntax).root.value)
     except ConfigError:
         return {}
 

@@ -20,15 +20,18 @@ def with_first_prompt(kind: str, context: str, state: State) -> str:
 
 def is_newly_compressed(native: Json, state: State) -> bool:
     """SessionStart does not fire after compression, but a new snapshot shows that one happened."""
-    return _snapshot(native) not in ("", state.get("snapshot"))
+    snapshot = _snapshot(native)
+    return bool(snapshot) and snapshot != state.get("snapshot")
 
 
 def with_boot_text(native: Json, fresh: str, state: State) -> Json:
     """An added message lasts for one request, so the text is kept and added to each."""
-    if is_newly_compressed(native, state):
+    if not (snapshot := _snapshot(native)):
+        return {}
+    if snapshot != state.get("snapshot"):
         state.put("boot", fresh)
-        state.put("snapshot", _snapshot(native))
-    if not (text := _snapshot(native) and (fresh or state.get("boot"))):
+        state.put("snapshot", snapshot)
+    if not (text := fresh or state.get("boot")):
         return {}
     added = {"role": "user", "content": f"<hook_context>{text}</hook_context>"}
     messages = [*native["llm_request"]["messages"], added]

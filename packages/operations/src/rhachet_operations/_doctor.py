@@ -50,7 +50,7 @@ def doctor(root: Path, *, agents: bool = True) -> DoctorReport:
     for adapter in adapters:
         found = findings[adapter.slug] = limit_findings(adapter, hooks)
         try:
-            found += _drift(root, adapter) if not faults else []
+            found += _drift(root, adapter, roles) if not faults else []
             if agents:
                 found += _agent_findings(adapter, hooks, env)
             elif hooks and isinstance(adapter, Diagnoses):
@@ -96,8 +96,8 @@ def _launcher_findings(root: Path, env: Mapping[str, str]) -> list[Finding]:
     return [Finding("fault", "the launcher cannot find rhachet", hint)]
 
 
-def _drift(root: Path, adapter: BrainHooksAdapter) -> list[Finding]:
-    _, (report,) = sync(root, [adapter], write=False)
+def _drift(root: Path, adapter: BrainHooksAdapter, roles: list[Role]) -> list[Finding]:
+    _, (report,) = sync(root, [adapter], write=False, assume=roles)
     if not report.hooks and not report.files:
         return []
     text = f"drift from the roles in {', '.join(file.path for file in report.files)}"

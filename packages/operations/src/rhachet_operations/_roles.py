@@ -81,8 +81,8 @@ def resolve(given: str, known: Collection[RoleName], kind: str = "role") -> Role
     return found[0]
 
 
-def load_roles(root: Path, *, proven: Container[str] = ()) -> list[Role]:
-    return [load_role(root, name, proven=proven) for name in role_names(root)]
+def load_roles(root: Path) -> list[Role]:
+    return [load_role(root, name) for name in role_names(root)]
 
 
 def load_role(root: Path, name: RoleName, *, proven: Container[str] = ()) -> Role:

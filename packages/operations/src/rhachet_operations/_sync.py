@@ -55,9 +55,7 @@ def _apply(
     stored: list[BrainHook],
     changes: list[HookChange],
 ) -> None:
-    for change in changes:
-        if change.before and not change.after:
-            dao.del_(change.before.ref)
+    delete_removed(dao, changes)
     refs = [hook.ref for hook in declared]
     wanted = set(refs)
     kept = [hook.ref for hook in stored if hook.ref in wanted]
@@ -66,6 +64,12 @@ def _apply(
             dao.del_(ref)
     for hook in declared:
         dao.set.upsert(hook)
+
+
+def delete_removed(dao: BrainHooksDao, changes: list[HookChange]) -> None:
+    for change in changes:
+        if change.before and not change.after:
+            dao.del_(change.before.ref)
 
 
 def choose(brains: Brains, slugs: Sequence[str]) -> list[BrainHooksAdapter]:

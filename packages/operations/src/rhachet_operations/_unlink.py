@@ -1,6 +1,7 @@
 """`roles unlink`: remove a role's hooks and its copy, and nothing that the user wrote."""
 
 import os
+import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from rhachet_store import ensure_writable, repo_lock
 from ._copy import is_edited, suppliers
 from ._plan import plan
 from ._roles import LOCAL_REPO, RoleName, name_of, resolve, role_names
-from ._sync import BrainSync
+from ._sync import BrainSync, delete_removed
 
 
 class UnlinkReport(Struct, frozen=True):
@@ -42,9 +43,7 @@ def unlink(root: Path, given: str) -> UnlinkReport:
             reports = []
             for adapter, batch in zip(adapters, batches, strict=True):
                 changes = plan([], adapter.dao.get.all(author=name.author), ())
-                for change in changes:
-                    assert change.before
-                    adapter.dao.del_(change.before.ref)
+                delete_removed(adapter.dao, changes)
                 reports.append(BrainSync(adapter.slug, changes, batch.diff(), batch.notes()))
             ensure_writable(root, (file for report in reports for file in report.files))
         if keeps_files:
@@ -68,8 +67,6 @@ def _holds_users_work(root: Path, name: RoleName) -> bool:
 
 
 def _delete_copy(folder: Path) -> None:
-    import shutil
-
     if folder.is_symlink():
         folder.unlink()
     else:

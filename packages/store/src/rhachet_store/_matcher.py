@@ -33,8 +33,10 @@ def tool_matcher(
         found.add(_mcp(name, mcp_prefix) if name.startswith("mcp__") else _escape(name))
     for pattern in {pattern for each in filters for pattern in each.patterns}:
         start = _literal_start(pattern)
-        if start.startswith("mcp__") or "mcp__".startswith(start):
-            regex = (_mcp(start, mcp_prefix) if start.startswith("mcp__") else "") + ".*"
+        if start.startswith("mcp__"):
+            regex = _mcp(start, mcp_prefix) + ".*"
+        elif "mcp__".startswith(start):  # it may go on as any MCP tool's name
+            regex = ".*"
         else:
             regex = _escape(start) + ".*"
         if regex == ".*" and lookahead:
