@@ -173,3 +173,44 @@ def test_of_twenty_hooks_that_meet_a_corrupt_file_one_keeps_it_aside(repo, pdca)
     assert sum("corrupt" in answer.message for answer in answers) == 1
     assert kept_aside(repo) == [b"{"]
     assert pdca.status("sessionCount") == 10
+
+
+def test_a_version_1_status_that_states_no_version_is_left_alone(repo, pdca):
+    text = '{"currentFeature": "login", "features": {"login": {"phase": "do"}}}'
+    repo.write(pdca.STATUS, text)
+    assert "version '1.0'" in pdca.boot().message
+    assert repo.read(pdca.STATUS) == text
+
+
+def test_the_phase_number_and_the_time_that_bkit_stores_follow_a_step(repo, pdca):
+    then = "2020-02-10T00:00:00.000Z"
+    pdca.given("do", phaseNumber=3, timestamps={"started": then, "lastUpdated": then})
+    pdca.run("analyze", "--rate", "80")
+    feature = repo.json(pdca.STATUS)["features"]["test-feature"]
+    assert feature["phaseNumber"] == 4
+    assert feature["timestamps"] == {"started": then, "lastUpdated": feature["updatedAt"]}
+    assert feature["updatedAt"] > then
+
+
+def test_a_feature_in_bkits_report_phase_goes_on_to_its_report(repo, pdca):
+    pdca.given("report", "[id]", matchRate=95)
+    assert repo.run("sh", "-c", pdca.status("next")).returncode == 0
+    assert pdca.stored("[id]") == ("completed", 95, 0)
+
+
+def test_an_archived_feature_is_not_the_work_in_progress(pdca):
+    pdca.given("archived", "old", {"search": "do"})
+    context = pdca.boot().context
+    assert "Work in progress" not in context
+    assert "search is in the do phase" in context
+    assert pdca.status("primaryFeature", "currentPhase") == (None, None)
+
+
+def test_a_document_that_bkit_keeps_one_folder_up_is_the_features_document(repo, pdca):
+    analysis = "docs/03-analysis/login.analysis.md"
+    pdca.given("do", "login")
+    repo.write(analysis, "Two gaps.")
+    assert f"Kept {analysis}" in pdca.run("analyze", "--rate", "80").stdout
+    assert f"gaps listed in {analysis}" in pdca.run("iterate").stdout
+    assert pdca.status("features")["login"]["documents"] == {"analysis": analysis}
+    assert not (repo.root / "docs/03-analysis/features").exists()

@@ -179,3 +179,36 @@ def test_e2e_09_the_report_completes_the_feature(pdca):
     pdca.given("check", matchRate=95)
     assert "test-feature is completed" in pdca.agent("report-generator").context
     assert pdca.stored() == ("completed", 95, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Match Rate: 60%\nThe target is a match rate 90% or better.",
+        "## **Overall Match Rate**: 60% (target match rate: 90%)",
+        "I counted the items, which gives a match rate: 60%.",
+    ],
+)
+def test_a_rate_that_starts_a_line_outranks_one_in_a_sentence(pdca, text):
+    pdca.given("do")
+    pdca.agent("gap-detector", text)
+    assert pdca.stored() == ("check", 60, 0)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "meant"),
+    [
+        ("Compare the design with the code, and run the tests", "search"),
+        ("Find the gaps in export, and run the tests", "export"),
+        ("Find the gaps in export and in search", "search"),
+        ("Read export.design.md, then search the code", "export"),
+        ("user-auth의 갭을 찾아줘", "user-auth"),
+    ],
+)
+def test_a_common_word_does_not_take_the_rate_from_the_feature_that_is_meant(
+    repo, pdca, prompt, meant
+):
+    pdca.given("do", "search", dict.fromkeys(("tests", "export", "user-auth"), "do"))
+    repo.write("docs/02-design/features/export.design.md", "")
+    pdca.agent("gap-detector", "Match Rate: 60%", prompt)
+    assert [name for name, each in pdca.status("features").items() if each["matchRate"]] == [meant]

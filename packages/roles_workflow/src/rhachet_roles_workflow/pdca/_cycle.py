@@ -46,6 +46,8 @@ def next_step(now: Progress, pass_mark: float, max_iterations: int) -> str:
         return "report" if finished else "iterate"
     if now.phase in ("do", "check", "act"):
         return "analyze"
+    if now.phase == "report":  # bkit's phase between a passed check and completed
+        return "report"
     return {"plan": "design", "design": "do", "completed": "archive"}.get(now.phase, "plan")
 
 

@@ -5,6 +5,7 @@ import re
 from .._problem import Problem
 from ._call import Call
 from ._cycle import as_rate
+from ._documents import find_document
 from ._project import Project
 from ._state import Status
 from ._steps import take_step, use_skill
@@ -15,8 +16,9 @@ _STEP_OF_AGENT = {
     "pdca-iterator": "iterate",
     "report-generator": "report",
 }
+_LINE_START = r"^[^\w\n]*(?:(?:overall|final|total) )?"  # after any Markdown
 _MATCH_RATE = (
-    r"(?i)match[ _-]?rate[\s*_`|:\uff1a=]*"
+    r"match[ _-]?rate[\s*_`|:\uff1a=]*"
     r"(?:\d+ ?/ ?\d+[\s*_`(=]+)?"  # the count, as in `17/20 (85%)`
     r"(\d+(?:\.\d+)?)[\s*_`]*[%\uff05]"
 )
@@ -46,11 +48,10 @@ def _after_agent(project: Project, status: Status, call: Call, response: object)
     if isinstance(response, dict) and response.get("status", "completed") != "completed":
         return ""  # it has only been started, in the background
     agent, prompt = _bare(call.argument("subagent_type")), call.argument("prompt")
-    rates = re.findall(_MATCH_RATE, _text(response))
-    rate = as_rate(rates[-1]) if rates else None
+    rate = _match_rate(_text(response))
     if agent not in _STEP_OF_AGENT and rate is not None and "gap-detector" in prompt:
         agent = "gap-detector"  # a general agent that was handed that brief
-    name = _subject(status, prompt)
+    name = _subject(project.root, status, prompt)
     if agent not in _STEP_OF_AGENT or name is None:
         return ""
     if agent == "gap-detector" and rate is None:
@@ -61,14 +62,37 @@ def _after_agent(project: Project, status: Status, call: Call, response: object)
     return take_step(project, _STEP_OF_AGENT[agent], name, rate, cause=f"the {agent} agent")
 
 
-def _subject(status: Status, prompt: str) -> str | None:
+def _match_rate(answer: str) -> float | None:
+    """The last rate that starts a line, or else the last: one in a sentence may be a target."""
+    for pattern in (_LINE_START + _MATCH_RATE, _MATCH_RATE):
+        if rates := re.findall(pattern, answer, re.IGNORECASE | re.MULTILINE):
+            return as_rate(rates[-1])
+    return None
+
+
+def _subject(root: str, status: Status, prompt: str) -> str | None:
     """The one unfinished feature that the prompt names, or else the primary one."""
-    # A name may hold dots, and in a document's path a dot follows it.
-    words = {
-        x for x in status.names if re.search(rf"(?<![\w-]){re.escape(x)}(?![\w-]|\.\d)", prompt)
-    }
-    named = [x for x in status.active if x in words and status.of(x).phase != "completed"]
-    return named[0] if len(named) == 1 and status.primary not in words else status.primary
+    mentioned = [name for name in status.active if name in prompt]
+    named = [name for name in mentioned if _names(prompt, name, r"\.(?:plan|design|analysis)\.md")]
+    named = named or [
+        name
+        for name in mentioned
+        if _names(prompt, name, r"(?![\w-]|\.\d)")  # `v1` is not `v1.2`
+        and (name == status.primary or _is_distinct(root, name))
+    ]
+    unfinished = [name for name in named if status.of(name).phase != "completed"]
+    return unfinished[0] if len(unfinished) == 1 and status.primary not in named else status.primary
+
+
+def _names(prompt: str, name: str, ending: str) -> bool:
+    # In Korean, Japanese and Chinese, a word may touch a Latin name with no space.
+    flags = re.ASCII if name.isascii() else re.NOFLAG
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}{ending}", prompt, flags))
+
+
+def _is_distinct(root: str, name: str) -> bool:
+    """bkit makes a feature of each folder that is written to, such as `tests` or `code`."""
+    return not name.isalnum() or any(find_document(root, kind, name) for kind in ("plan", "design"))
 
 
 def _bare(name: str) -> str:

@@ -35,7 +35,18 @@ def check_name(name: str, *, tracked: bool) -> None:
     )
 
 
-def document_path(kind: str, feature: str) -> str:
+def find_document(root: str, kind: str, feature: str) -> str | None:
+    """The path of the document, if it exists. bkit may keep it one folder up."""
+    paths = (_usual_path(kind, feature), f"{FOLDERS[kind]}/{feature}.{kind}.md")
+    return next((path for path in paths if os.path.isfile(os.path.join(root, path))), None)
+
+
+def document_path(root: str, kind: str, feature: str) -> str:
+    """Where the document is, or else where it will be."""
+    return find_document(root, kind, feature) or _usual_path(kind, feature)
+
+
+def _usual_path(kind: str, feature: str) -> str:
     return f"{FOLDERS[kind]}/features/{feature}.{kind}.md"
 
 
@@ -65,7 +76,7 @@ def create_document(root: str, role: Role, kind: str, feature: str, progress: Pr
         ("feature", feature),
     ):
         text = text.replace("{{" + field + "}}", value)
-    path = document_path(kind, feature)
+    path = document_path(root, kind, feature)
     target = os.path.join(root, path)
     try:
         if os.path.lexists(target):

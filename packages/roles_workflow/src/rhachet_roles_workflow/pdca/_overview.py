@@ -1,12 +1,10 @@
 """Where everything stands, for `status` and `next`. Nothing here changes the state."""
 
-import os
-
 from rhachet_runtime import Json
 
 from .._length import one_line
 from ._cycle import PHASES, Progress
-from ._documents import FOLDERS, document_path
+from ._documents import FOLDERS, find_document
 from ._level import STYLES, detect_level
 from ._project import Project
 from ._state import Status
@@ -73,16 +71,12 @@ def what_next(project: Project, name: str | None) -> str:
 
 def _feature(project: Project, status: Status, name: str) -> Json:
     progress = status.of(name)
-    paths = {kind: document_path(kind, name) for kind in FOLDERS}
+    paths = {kind: find_document(project.root, kind, name) for kind in FOLDERS}
     return {
         "phase": progress.phase,
         "matchRate": progress.rate,
         "iterationCount": progress.iterations,
-        "documents": {
-            kind: path
-            for kind, path in paths.items()
-            if os.path.isfile(os.path.join(project.root, path))
-        },
+        "documents": {kind: path for kind, path in paths.items() if path},
         "next": next_command(name, progress, project.settings),
     }
 

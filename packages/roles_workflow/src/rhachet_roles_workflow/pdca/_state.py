@@ -7,6 +7,8 @@ from rhachet_runtime import Json
 from ._cycle import Progress, as_rate
 
 _HISTORY_KEPT = 100
+# bkit for Claude Code stores these beside the phase, and 0 for any other phase.
+_PHASE_NUMBERS = {"plan": 1, "design": 2, "do": 3, "check": 4, "act": 5, "archived": 7}
 
 
 def timestamp() -> str:
@@ -45,7 +47,9 @@ class Status:
     @property
     def primary(self) -> str | None:
         name: str | None = self.data["primaryFeature"]
-        return name if name in self.data["features"] else None
+        if name is None or name not in self.data["features"]:
+            return None
+        return None if self.of(name).phase == "archived" else name
 
     @property
     def phase(self) -> str | None:
@@ -66,13 +70,17 @@ class Status:
         feature.update(
             phase=to.phase, matchRate=to.rate, iterationCount=to.iterations, updatedAt=now
         )
+        if "phaseNumber" in feature:
+            feature["phaseNumber"] = _PHASE_NUMBERS.get(to.phase, 0)
+        if isinstance(feature.get("timestamps"), dict):
+            feature["timestamps"]["lastUpdated"] = now
         self.log("phase_transition", feature=name, details=cause, **change)
         self.data["session"]["onboardingCompleted"] = True
         if to.phase != "archived":
             self.make_primary(name)
             return
         self.data["activeFeatures"] = [each for each in self.data["activeFeatures"] if each != name]
-        if self.primary == name:
+        if self.data["primaryFeature"] == name:
             unfinished = (each for each in self.active if self.of(each).phase != "completed")
             self.data["primaryFeature"] = next(unfinished, None)
 
@@ -124,8 +132,9 @@ class Memory:
         self.data["lastSessionEnded"] = timestamp()
 
 
-def is_known_version(data: Json) -> bool:
-    return str(data.get("version") or "2").partition(".")[0] == "2"
+def version_of(data: Json) -> str:
+    """Version 1 need not state itself, but only it has a `currentFeature`."""
+    return str(data.get("version") or ("1.0" if "currentFeature" in data else "2.0"))
 
 
 def status_fault(data: Json) -> str | None:

@@ -32,7 +32,7 @@ def take_step(
         lines = [f"PDCA: {place(name, after)}", *_verdict(name, after, project.settings)]
         if kind := KIND_OF_STEP.get(step):
             created = create_document(project.root, project.role, kind, name, after)
-            path = document_path(kind, name)
+            path = document_path(project.root, kind, name)
             todo = "Created {}: fill it in." if created else "Kept {}: bring it up to date."
             lines.append(todo.format(path))
         status.move(name, after, cause)

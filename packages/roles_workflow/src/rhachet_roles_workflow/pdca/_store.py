@@ -6,7 +6,7 @@ import os
 from rhachet_runtime import Json, locked, write_atomic
 
 from .._problem import Problem
-from ._state import Memory, Status, is_known_version, status_fault, timestamp
+from ._state import Memory, Status, status_fault, timestamp, version_of
 
 STATUS = "docs/.pdca-status.json"
 MEMORY = "docs/.bkit-memory.json"
@@ -99,9 +99,9 @@ def _parse(path: str, raw: bytes) -> Json:
     data = json.loads(raw)
     if not isinstance(data, dict):
         raise ValueError("it is not a JSON object")
-    if path == STATUS and not is_known_version(data):
+    if path == STATUS and version_of(data).partition(".")[0] != "2":
         raise Problem(
-            f"{path} has version {data['version']!r:.40}, and pdca reads version 2",
+            f"{path} has version {version_of(data)!r:.40}, and pdca reads version 2",
             "pdca leaves that file alone and tracks nothing; move it away to start afresh",
         )
     if path == STATUS and (fault := status_fault(data)):

@@ -30,7 +30,7 @@ def on_talk(project: Project, event: Json) -> Reply:
             "PDCA: on its own this request is ambiguous. "
             "Unless the conversation settles what is meant, ask before you change anything."
         )
-    if (name := status.primary) is not None and status.phase not in ("completed", "archived"):
+    if (name := status.primary) is not None and status.phase != "completed":
         progress = status.of(name)
         lines += [f"PDCA: {place(name, progress)}", *guidance(project, name, progress)]
     return Reply("\n".join(lines))

@@ -1,7 +1,7 @@
 """How a feature's place in the cycle, and what comes next, are put to the model."""
 
 from ._cycle import Progress, next_step
-from ._documents import document_path, is_feature_name
+from ._documents import FOLDERS, document_path, is_feature_name
 from ._project import Project
 from ._settings import Settings
 
@@ -59,6 +59,6 @@ def guidance(project: Project, name: str, progress: Progress) -> list[str]:
     """What to do in this phase, and the command that ends it."""
     lines = []
     if text := _GUIDANCE.get(progress.phase):
-        paths = {kind: document_path(kind, name) for kind in ("plan", "design", "analysis")}
+        paths = {kind: document_path(project.root, kind, name) for kind in FOLDERS}
         lines += [text.format(**paths), f"Brief: {project.role.brief(_BRIEFS[progress.phase])}"]
     return [*lines, f"Next: `{next_command(name, progress, project.settings)}`"]
