@@ -65,6 +65,10 @@ def test_a_skill_is_suggested_but_not_activated(pdca, prompt, skill):
         ("새 결제 기능을 만들어줘", "결제"),
         ("新しい検索機能を追加して", "検索"),
         ("创建一个新的支付功能", "支付"),
+        ("New feature: dark mode", "dark-mode"),
+        ("Don't touch the API, but add a feature called `export`", "export"),
+        ("글을 검색하는 기능을 추가해줘", "FEATURE"),
+        ("做一个搜索功能", "搜索"),
     ],
 )
 def test_hook_15_a_new_feature_is_named_with_the_command_that_plans_it(pdca, prompt, name):
@@ -77,6 +81,21 @@ def test_hook_15_a_new_feature_is_named_with_the_command_that_plans_it(pdca, pro
         "Implement the search feature",
         "Add a test for the export feature",
         "Make the build system fast",
+        "Do not create a new export feature yet",
+        "Create a new feature branch for this fix",
+        "Add a feature flag for the checkout",
+        "Add a system prompt to the request",
+        "Remove the feature called export",
+        "Why does the module named utils fail to import?",
+        "Is the new feature for admins only?",
+        "기능을 추가하지 말고 버그만 고쳐줘",
+        "결제 기능 구현이 끝났어?",
+        "이 기능을 구현해줘",
+        "この機能を実装して",
+        "機能を追加しないでください",
+        "不要添加新功能",
+        "实现该功能",
+        "添加测试来覆盖搜索功能",
     ],
 )
 def test_work_on_what_exists_is_not_a_new_feature(pdca, prompt):
@@ -109,10 +128,33 @@ def test_hook_17_a_prompt_under_three_characters_gets_no_answer(pdca):
     [
         "What is the weather like today in the capital of France?",
         "The author previewed a reporter's ecstatic trip to Singapore",
+        "서버가 안정적으로 동작하게 해줘",
+        "비교적 간단한 반복문 버그를 고쳐줘",
+        "比較的簡単なバグを直して",
+        "提高验证码按钮的对比度",
     ],
 )
 def test_hook_18_part_of_a_word_triggers_nothing(pdca, prompt):
     assert pdca.talk(prompt).output == ""
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Open src/report.py and fix the import",
+        "Rename the variable in api/client.ts",
+        "Fix the traceback in `validate()`",
+        "Link to https://example.com/security/review",
+        "Turn this into a static method, and don't optimize it",
+    ],
+)
+def test_a_word_in_code_or_in_a_refusal_triggers_nothing(pdca, prompt):
+    assert pdca.talk(prompt).output == ""
+
+
+@pytest.mark.parametrize("prompt", ["Review report.py", "report.pyをレビューして"])
+def test_a_trigger_beside_a_files_name_counts(pdca, prompt):
+    assert "the code-analyzer" in pdca.talk(prompt).context
 
 
 def test_hook_19_the_plan_phase_forbids_implementing(pdca):
@@ -151,7 +193,7 @@ def test_a_language_is_added_with_one_file(pdca):
 
 
 @pytest.mark.parametrize(
-    "text", ["{", "[]", '{"nouns": "x"}', '{"newFeature": ["("]}', '{"x": []}']
+    "text", ["{", "[]", '{"nouns": "x"}', '{"newFeature": ["("]}', '{"ignore": ["("]}', '{"x": []}']
 )
 def test_a_broken_word_list_is_named_and_the_bundled_one_stands_in(pdca, text):
     (pdca.folder / "words/en.json").write_text(text)

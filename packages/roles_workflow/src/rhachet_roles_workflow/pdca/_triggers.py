@@ -11,18 +11,25 @@ from ._role import Role, is_word_list
 
 AGENTS = ("gap-detector", "pdca-iterator", "code-analyzer", "report-generator")
 
-_LISTS = ("newFeature", "fillers", "hedges", "nouns", "technical")
+_LISTS = ("newFeature", "ignore", "fillers", "hedges", "nouns", "technical")
 _TABLES = ("agents", "skills")
 _LONGEST = 10_000  # beyond this a prompt is pasted material, not the request
 _SHORT = 20
 _SIGNS_OF_AMBIGUITY = 3  # each of the four signs scores 0.2, and the bar is 0.5
 _CODE = r"`|\w[./_]\w|\w\("  # a path, an identifier or a call
+# Quoted code, an address or a file's name. A word in one asks for nothing.
+_NAMES = r"(?a)`[^`]*`|https?://[!-~]+|(?<![\w./-])[\w./-]*\w\.[a-z]{1,5}\b"
+_CUT = " | "  # keeps the words on either side from forming a phrase
 
 
 class Prompt:
     def __init__(self, role: Role, text: str) -> None:
         self._text = " ".join(unicodedata.normalize("NFKC", text[:_LONGEST]).lower().split())
         self._languages = [role.data(path, _check) for path in role.paths("words", ".json")]
+        self._request = self._text
+        for pattern in self._words("ignore"):
+            self._request = re.sub(pattern, _CUT, self._request)
+        self._prose = re.sub(_NAMES, _CUT, self._request)
 
     def agent(self) -> str | None:
         return self._first("agents", list(AGENTS))
@@ -35,7 +42,7 @@ class Prompt:
         fillers = set(self._words("fillers"))
         names = []
         for pattern in self._words("newFeature"):
-            if match := re.search(pattern, self._text):
+            if match := re.search(pattern, self._request):
                 words = list(dropwhile(fillers.__contains__, (match["name"] or "").split()))
                 if fillers.isdisjoint(words):  # "add a test for the login feature" asks for none
                     names.append("-".join(words))
@@ -53,7 +60,8 @@ class Prompt:
 
     def _first(self, table: str, names: list[str]) -> str | None:
         for name in names:
-            if any(self._has(each.get(table, {}).get(name, [])) for each in self._languages):
+            words = [word for each in self._languages for word in each.get(table, {}).get(name, [])]
+            if _holds_any(self._prose, words):
                 return name
         return None
 
@@ -61,7 +69,11 @@ class Prompt:
         return [word for language in self._languages for word in language.get(key, [])]
 
     def _has(self, words: list[str]) -> bool:
-        return any(_holds_word(self._text, word.lower()) for word in words)
+        return _holds_any(self._text, words)
+
+
+def _holds_any(text: str, words: list[str]) -> bool:
+    return any(_holds_word(text, word.lower()) for word in words)
 
 
 def _holds_word(text: str, word: str) -> bool:
@@ -98,10 +110,11 @@ def _check(language: object) -> None:
 
 
 def _check_patterns(language: Json) -> None:
-    for pattern in language.get("newFeature", []):
-        try:
-            groups = re.compile(pattern).groupindex
-        except re.error as error:
-            raise ValueError(f"{pattern!r} is not a valid pattern: {error}") from None
-        if "name" not in groups:
-            raise ValueError(f"{pattern!r} needs a group (?P<name>…)")
+    for key in ("newFeature", "ignore"):
+        for pattern in language.get(key, []):
+            try:
+                groups = re.compile(pattern).groupindex
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a valid pattern: {error}") from None
+            if key == "newFeature" and "name" not in groups:
+                raise ValueError(f"{pattern!r} needs a group (?P<name>…)")
