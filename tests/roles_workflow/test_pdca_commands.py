@@ -86,6 +86,23 @@ def test_two_features_cannot_differ_only_in_case(pdca):
     assert list(pdca.status("features")) == ["login"]
 
 
+def test_two_features_cannot_differ_only_in_how_an_accent_is_encoded(pdca):
+    pdca.run("plan", "caf\u00e9")
+    assert "only in Unicode form" in pdca.refuse("plan", "cafe\u0301")
+    assert list(pdca.status("features")) == ["caf\u00e9"]
+
+
+def test_a_hint_run_with_its_placeholder_starts_no_feature(repo, pdca):
+    assert "put a name in its place" in pdca.refuse("plan", "FEATURE")
+    assert not (repo.root / "docs").exists()
+
+
+def test_a_stored_feature_that_has_the_placeholders_name_carries_on(pdca):
+    pdca.given("plan", "FEATURE")
+    pdca.run("design", "FEATURE")
+    assert pdca.stored("FEATURE")[0] == "design"
+
+
 def test_a_document_is_not_written_through_a_dangling_link(repo, pdca):
     (repo.root / PLAN).parent.mkdir(parents=True)
     (repo.root / PLAN).symlink_to(repo.home / "elsewhere.md")

@@ -33,6 +33,15 @@ def test_e2e_14_every_hook_survives_without_files_and_only_boot_makes_any(repo, 
     assert (repo.root / "docs").exists() == bool(answer.output) == (firing == "boot")
 
 
+def test_e2e_14_a_whole_session_runs_from_an_empty_repo(repo, pdca):
+    answers = {name: fire(pdca) for name, fire in FIRINGS.items()}
+    assert {answer.verdict for answer in answers.values()} == {"none"}
+    assert [name for name, answer in answers.items() if answer.output] == ["boot", "compact"]
+    stored = repo.json(pdca.STATUS)
+    assert stored["features"] == {}
+    assert [entry["action"] for entry in stored["history"]] == ["session_end"]
+
+
 @pytest.mark.parametrize(
     "content",
     [b"", b"\xff\xfe\xfd", b"[]", b'{"features": []}', b'{"features": {"a": 1}}', b"[" * 100_000],

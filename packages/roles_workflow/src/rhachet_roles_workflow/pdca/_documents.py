@@ -26,6 +26,10 @@ def is_feature_name(name: str) -> bool:
 
 def check_name(name: str, *, tracked: bool) -> None:
     """A feature that another tool tracked may have any name that stays in its folder."""
+    if name == "FEATURE" and not tracked:
+        raise Problem(
+            "FEATURE only stands for a feature's name", "put a name in its place, as in user-auth"
+        )
     if is_feature_name(name) or (tracked and name.isprintable() and "/" not in name):
         return
     raise Problem(

@@ -15,7 +15,12 @@ _RISKY_VARIABLES = ("PATH", "LD_", "DYLD_", "GIT_", "PAGER", "BASH_ENV", "RIPGRE
 _PROJECT_RUNNERS = (
     *(["uv", "run"], ["poetry", "run"], ["pdm", "run"], ["pipenv", "run"], ["hatch", "run"]),
     *(["npx"], ["bunx"], ["pnpm", "exec"], ["pnpm"], ["yarn"], ["bundle", "exec"]),
-    *(["python", "-m"], ["python"]),
+    ["python"],
+)
+# The runners' options that take no value, so that the word after one is still the program.
+_RUNNER_FLAGS = (
+    *("--", "-q", "--quiet", "--frozen", "--locked", "--no-sync", "--offline", "--all-extras"),
+    *("-y", "--yes", "--no-install", "-u", "-B"),
 )
 
 
@@ -45,7 +50,7 @@ class ShellCheck:
     def _permits(self, words: list[str]) -> bool:
         while words and (words[0] in _KEYWORDS or _is_safe_assignment(words[0])):
             words = words[1:]
-        if not words or words[0] == "for" or self._is_test(words) or _is_ours(words):
+        if not words or words[0] == "for" or self._is_always_open(words):
             return True
         folder, program = os.path.split(words[0])
         args = words[1:]
@@ -73,16 +78,21 @@ class ShellCheck:
                 return only_reads("find", _without_harmless_execs(args))
         return only_reads(program, args)
 
-    def _is_test(self, words: list[str]) -> bool:
+    def _is_always_open(self, words: list[str]) -> bool:
+        """Whether it is a test command or one of ours, perhaps behind a project's runner."""
         words = _plain(words)
-        if any(_begins(words, test) for test in self._tests):
+        if _is_ours(words) or any(_begins(words, test) for test in self._tests):
             return True
-        return any(
-            len(words) > len(runner)
-            and _begins(words, runner)
-            and self._is_test(words[len(runner) :])
-            for runner in _PROJECT_RUNNERS
-        )
+        for runner in _PROJECT_RUNNERS:
+            if _begins(words, runner):
+                inner = words[len(runner) :]
+                while inner and inner[0] in _RUNNER_FLAGS:
+                    inner = inner[1:]
+                if inner[:1] == ["-m"] and runner == ["python"]:
+                    inner = inner[1:]
+                if inner and self._is_always_open(inner):
+                    return True
+        return False
 
     def _enter(self, folder: str) -> None:
         # A `cd` can fail or end with its subshell, so the earlier folders stay possible.
@@ -110,7 +120,7 @@ def _begins(words: list[str], start: list[str]) -> bool:
 
 
 def _is_ours(words: list[str]) -> bool:
-    match _plain(words):
+    match words:
         case ["rhachet", "run", role, *_]:
             return role.removeprefix("workflow/") in ("pdca", "briefer")
     return False

@@ -85,10 +85,11 @@ def _resolve(
     """The feature that is meant, and where the step takes it."""
     if name is not None and name not in status.names:
         check_name(name, tracked=False)
-        twin = next((each for each in status.names if each.lower() == name.lower()), None)
+        twin = next((each for each in status.names if _folded(each) == _folded(name)), None)
         if twin and step == "plan":  # where file names ignore case, they would share documents
+            how = "case" if twin.lower() == name.lower() else "Unicode form"
             raise Problem(
-                f"{name} differs only in case from the feature {twin}",
+                f"{name} differs only in {how} from the feature {twin}",
                 f"choose another name, or run `{command('next', twin)}`",
             )
     if name is None or step != "plan":
@@ -102,6 +103,13 @@ def _resolve(
         f"cannot {step} {name}: its phase is {before and before.phase}",
         f"its next step is `{next_command(name, before, project.settings)}`",
     )
+
+
+def _folded(name: str) -> str:
+    """The name as macOS compares file names: without case, and with accents spelt one way."""
+    from unicodedata import normalize
+
+    return normalize("NFD", name).lower()
 
 
 def find_feature(status: Status, name: str | None) -> str:
