@@ -91,6 +91,8 @@ def pre_tool(**handler):
     ("slug", "settings", "cause"),
     [
         ("claudecode", {"permissions": "x"}, '"permissions" must be an object'),
+        ("claudecode", {"permissions": {"defaultMode": "yolo"}}, '"defaultMode" must be one of'),
+        ("claudecode", {"statusLine": {"command": "x"}}, '"type": "command"'),
         (
             "claudecode",
             {"hooks": {"PreToolUse": [{"matcher": "Bash", "command": "x"}]}},

@@ -53,7 +53,7 @@ class ClaudeCodeAdapter:
                 self.dao.set.upsert(hook)
 
     def diagnose(self, env: Mapping[str, str], program: str | None) -> list[Finding]:
-        return diagnose(self._root, env)
+        return diagnose(self._root, env, program)
 
     def live_driver(self) -> "LiveDriver":
         from ._driver import ClaudeCodeDriver

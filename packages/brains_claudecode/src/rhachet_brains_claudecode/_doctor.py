@@ -10,15 +10,20 @@ from ._profile import LOCAL_SETTINGS, SETTINGS
 from ._settings import open_settings, user_settings
 
 
-def diagnose(root: Path, env: Mapping[str, str]) -> list[Finding]:
+def diagnose(root: Path, env: Mapping[str, str], program: str | None) -> list[Finding]:
     files = Files(root)
     findings = []
-    switches = {}
+    loaded = {}
     for path in (user_settings(env), SETTINGS, LOCAL_SETTINGS):
         try:
-            switches[path] = open_settings(files, path).document.root.value.get("disableAllHooks")
+            loaded[path] = open_settings(files, path).document.root.value
         except ConfigError as error:
             findings.append(Finding("warning", str(error), error.hint))
+    if program and SETTINGS in loaded:
+        from ._complaints import complaints
+
+        findings += complaints(program, loaded[SETTINGS])
+    switches = {path: settings.get("disableAllHooks") for path, settings in loaded.items()}
     if switches.get(LOCAL_SETTINGS) is False:  # it overrides the project's, not the user's
         switches.pop(SETTINGS, None)
     return findings + [

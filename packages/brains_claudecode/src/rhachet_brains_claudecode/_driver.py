@@ -1,10 +1,23 @@
 """Runs the real Claude Code against the scripted model."""
 
 import json
+from pathlib import Path
 from typing import Literal
 
 from rhachet_probe import ABILITIES, Launch, Reply, Request, Setup, Step
 from rhachet_runtime import Json
+
+
+def offline_env(url: str, home: Path) -> dict[str, str]:
+    """Makes it talk to `url` alone, with a dummy key."""
+    return {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "CLAUDE_CODE_TMPDIR": str(home),
+    }
 
 
 class ClaudeCodeDriver:
@@ -22,15 +35,7 @@ class ClaudeCodeDriver:
         if setup.mcp:
             server = {"command": setup.mcp[0], "args": setup.mcp[1:]}
             argv.append("--mcp-config=" + json.dumps({"mcpServers": {"probe": server}}))
-        env = {
-            "ANTHROPIC_BASE_URL": setup.url,
-            "ANTHROPIC_API_KEY": "dummy",
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-            "CLAUDE_CODE_MAX_RETRIES": "0",
-            "CLAUDE_CODE_TMPDIR": str(setup.home),
-        }
-        return Launch([*argv, "-p", "--", setup.prompt], env)
+        return Launch([*argv, "-p", "--", setup.prompt], offline_env(setup.url, setup.home))
 
     def asker(self, request: Request) -> Literal["main", "agent", "side"]:
         last = json.dumps(request.body.get("messages", [])[-2:])
