@@ -102,6 +102,13 @@ def pre_tool(**handler):
         ("claudecode", pre_tool(type="shell"), "type"),
         ("codex", {"$schema": "x"}, '"$schema" is not allowed'),
         ("codex", pre_tool(timeout=5.0), "whole number"),
+        ("codex", pre_tool(statusMessage=1), '"statusMessage" must be a string'),
+        ("codex", {"hooks": {"Stop": [{"hooks": [1]}]}}, 'each item of "hooks" must be an object'),
+        (
+            "gemini",
+            {"hooks": {"BeforeTool": [{"matcher": ["a"], "hooks": [{}]}]}},
+            '"matcher" must be a string',
+        ),
     ],
 )
 def test_a_config_that_its_brain_would_drop_is_refused(repo, slug, settings, cause):

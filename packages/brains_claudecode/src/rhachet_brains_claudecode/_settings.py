@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rhachet_store import Files, HookTable, JsonDocument, JsonNode, JsonSyntax
 
 from ._profile import SETTINGS
-from ._shapes import GROUP_SHAPE, HANDLER_SHAPE, LIST, SETTINGS_SHAPE, Shape, misfit
+from ._shapes import GROUP_SHAPE, HANDLER_SHAPE, SETTINGS_SHAPE
 
 SYNTAX = JsonSyntax(bom=True, blank=True)
 
@@ -22,23 +22,23 @@ def user_settings(env: Mapping[str, str]) -> str:
 
 def open_settings(files: Files, path: str = SETTINGS) -> HookTable:
     document = files.json(path, SYNTAX)
-    _expect(document, document.root, SETTINGS_SHAPE, "the file")
+    document.expect(document.root, SETTINGS_SHAPE, "the file", HINT)
     table = HookTable(document)
     for event, groups in table.events().items():
         if event in _STRICT_EVENTS and groups.value is not None:
-            _expect(document, groups, LIST, f'"{event}"')
+            document.expect(groups, list, f'"{event}"', HINT)
             for group in groups.children():
                 _check_group(document, group, event)
     return table
 
 
 def _check_group(document: JsonDocument, group: JsonNode, event: str) -> None:
-    _expect(document, group, GROUP_SHAPE, f"a {event} group")
+    document.expect(group, GROUP_SHAPE, f"a {event} group", HINT)
     handlers = group.get("hooks")
     if handlers is None:
         raise document.error(group, f'a {event} group has no "hooks" list of handlers', HINT)
     for handler in handlers.children():
-        _expect(document, handler, HANDLER_SHAPE, f"a {event} handler")
+        document.expect(handler, HANDLER_SHAPE, f"a {event} handler", HINT)
         if fault := _handler_fault(handler):
             raise document.error(handler, f"a {event} handler {fault}", HINT)
 
@@ -54,8 +54,3 @@ def _handler_fault(handler: JsonNode) -> str | None:
     if handler.value.get("onFailure", "block") not in ("block", "continue"):
         return 'needs its "onFailure" to be "block" or "continue"'
     return None
-
-
-def _expect(document: JsonDocument, node: JsonNode, shape: Shape, name: str) -> None:
-    if found := misfit(node, shape, name):
-        raise document.error(*found, HINT)

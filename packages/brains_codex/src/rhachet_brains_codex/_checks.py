@@ -4,14 +4,29 @@ import re
 
 from rhachet_domain import ConfigError
 from rhachet_runtime import PROTOCOL_EVENTS
-from rhachet_store import HookTable, JsonDocument, JsonNode
+from rhachet_store import HookTable, JsonDocument, JsonNode, JsonShape
 
 _HINT = "fix it there; as it is, Codex ignores the whole file"
-_TYPES = ("command", "prompt", "agent", "mcp_tool")
 _EVENTS = (
     *PROTOCOL_EVENTS.values(),
-    *("PermissionRequest", "PostCompact", "SubagentStart", "SubagentStop"),
+    *("Interrupt", "PermissionRequest", "PostCompact", "SubagentStart", "SubagentStop"),
 )
+_GROUPS: JsonShape = [{"matcher": str | None, "hooks": [dict]}]
+_WHOLE: JsonShape = (
+    "a whole number, from 0 up",
+    lambda it: it is None or (type(it) is int and 0 <= it < 2**63),
+)
+_RUNNING: dict[str, JsonShape] = {"timeout": _WHOLE, "statusMessage": str | None}
+# By "type": the strings that a handler needs, and the shapes of its other members.
+_HANDLERS: dict[str, tuple[tuple[str, ...], JsonShape]] = {
+    "command": (
+        ("command",),
+        {**_RUNNING, "additionalContextLimit": _WHOLE, "async": bool, "commandWindows": str | None},
+    ),
+    "mcp_tool": (("server", "tool"), {**_RUNNING, "input": dict}),
+    "prompt": ((), {}),
+    "agent": ((), {}),
+}
 
 
 def check(table: HookTable, text: str) -> None:
@@ -23,40 +38,32 @@ def check(table: HookTable, text: str) -> None:
         if member.key not in ("description", "hooks"):
             cause = f'"{member.key}" is not allowed at the top, only "description" and "hooks"'
             raise document.error(member, cause, _HINT)
-        if member.key == "description" and not isinstance(member.value, str | None):
-            raise document.error(member, '"description" must be a string', _HINT)
+    document.expect(document.root, {"description": str | None}, "the file", _HINT)
     hooks = document.root.get("hooks")
     for groups in _members(document, hooks, _EVENTS) if hooks else ():
         if groups.key in _EVENTS:
-            for group in _objects(document, groups):
+            document.expect(groups, _GROUPS, f'"{groups.key}"', _HINT)
+            for group in groups.children():
                 _members(document, group, ("matcher", "hooks"))
-                if not isinstance(group.value.get("matcher"), str | None):
-                    raise document.error(group, '"matcher" must be a string', _HINT)
-                handlers = group.get("hooks")
-                for handler in _objects(document, handlers) if handlers else ():
-                    _check_handler(document, handler)
+    for entry in table.entries():
+        if entry.event in _EVENTS:
+            _check_handler(document, entry.handler)
 
 
 def _check_handler(document: JsonDocument, handler: JsonNode) -> None:
     _members(document, handler, ("type", "command", "timeout"))
-    kind, timeout = handler.value.get("type"), handler.get("timeout")
-    if kind not in _TYPES:
-        raise document.error(handler, f'a handler needs a "type" of {", ".join(_TYPES)}', _HINT)
-    if kind == "command" and not isinstance(handler.value.get("command"), str):
-        raise document.error(handler, 'a handler needs a "command" string', _HINT)
-    seconds = timeout.value if timeout else None
-    if timeout and seconds is not None and not (type(seconds) is int and 0 <= seconds < 2**64):
-        raise document.error(timeout, '"timeout" must be a whole number of seconds', _HINT)
+    kind = str(handler.value.get("type"))
+    if kind not in _HANDLERS:
+        raise document.error(handler, f'a handler needs a "type" of {", ".join(_HANDLERS)}', _HINT)
+    needed, shape = _HANDLERS[kind]
+    for key in needed:
+        if not isinstance(handler.value.get(key), str):
+            raise document.error(handler, f'a handler needs a "{key}" string', _HINT)
+    document.expect(handler, shape, "a handler", _HINT)
 
 
 def _members(document: JsonDocument, node: JsonNode, once: tuple[str, ...]) -> list[JsonNode]:
     for member in node.children():
         if member.key in once and node.get(member.key or "") is not member:
             raise document.error(member, f'the key "{member.key}" is a duplicate', _HINT)
-    return node.children()
-
-
-def _objects(document: JsonDocument, node: JsonNode) -> list[JsonNode]:
-    if not isinstance(node.value, list) or not all(isinstance(each, dict) for each in node.value):
-        raise document.error(node, f'"{node.key}" must be a list of objects', _HINT)
     return node.children()

@@ -2,7 +2,14 @@
 
 from rhachet_domain import BrainHook
 from rhachet_runtime import Json
-from rhachet_store import DispatchedStorage, JsonSyntax, dispatch_command, tool_matcher
+from rhachet_store import (
+    DispatchedStorage,
+    Files,
+    HookTable,
+    JsonSyntax,
+    dispatch_command,
+    tool_matcher,
+)
 
 from . import dialect
 from ._calls import TOOLS
@@ -13,6 +20,8 @@ ENTRY_NAME = "rhachet"
 _DAY_IN_MILLISECONDS = 86_400_000  # the dispatcher keeps each hook's own timeout
 _NAMES = {native: (tool.name,) for native, tool in TOOLS.items()}
 _NAMES |= {name: (name,) for name in PROFILE.own_tools}
+# These events read a matcher, and throw on one that is not text.
+_MATCHED = ("SessionStart", "BeforeTool", "AfterTool", "PreCompress", "SessionEnd")
 # The dispatcher needs an entry on an event for more than that event's own hooks.
 _NEEDED_BY = {
     "SessionStart": {"onBoot"},
@@ -31,6 +40,14 @@ class GeminiStorage(DispatchedStorage):
     manifest = ".gemini/rhachet-hooks.json"
     dialect = dialect.__name__
     syntax = JsonSyntax(comments=True)
+
+    def table(self, files: Files) -> HookTable:
+        table = super().table(files)
+        for entry in table.entries():
+            if entry.event in _MATCHED and entry.group.value.get("matcher") not in (None, False):
+                hint = f"fix it there; as it is, Gemini CLI runs no {entry.event} hook"
+                table.document.expect(entry.group, {"matcher": str}, "a group", hint)
+        return table
 
     def groups(self, hooks: list[BrainHook]) -> dict[str, Json]:
         # Gemini CLI rewrites `$VAR` in its settings, so the command has none.

@@ -8,6 +8,7 @@ from ._files import Files
 from ._filter import check_filter, parse_filter
 from ._json_document import JsonDocument, JsonSyntax
 from ._json_node import JsonNode
+from ._json_shape import JsonShape
 from ._launcher import launcher_changes, point_launcher
 from ._manifest import hook_record, manifest_text, parse_manifest
 from ._matcher import tool_matcher
@@ -24,6 +25,7 @@ __all__ = [
     "HookTable",
     "JsonDocument",
     "JsonNode",
+    "JsonShape",
     "JsonSyntax",
     "check_filter",
     "commit",

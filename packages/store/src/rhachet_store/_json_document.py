@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rhachet_domain import ConfigError
 
 from ._json_node import DECODER, JsonNode, Style
+from ._json_shape import JsonShape, misfit
 from ._json_trivia import COMMENT, STRING
 
 MAX_DEPTH = 100
@@ -50,6 +51,11 @@ class JsonDocument:
 
     def error(self, node: JsonNode, cause: str, hint: str) -> ConfigError:
         return self._error(node.start, cause, hint)
+
+    def expect(self, node: JsonNode, shape: JsonShape, name: str, hint: str) -> None:
+        """Raise ConfigError at the first value in `node` that is not of its shape."""
+        if found := misfit(node, shape, name):
+            raise self.error(*found, hint)
 
     def dump(self) -> str:
         """The text, with the edits made so far."""

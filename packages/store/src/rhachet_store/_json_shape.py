@@ -1,0 +1,42 @@
+"""What a brain demands of a JSON value, written as plain data."""
+
+from collections.abc import Callable, Mapping
+from types import UnionType
+from typing import Any, TypeAlias
+
+from ._json_node import JsonNode
+
+JsonShape: TypeAlias = (
+    type  # `str`, `bool`, `list` or `dict`
+    | UnionType  # such as `str | None`
+    | tuple[str, Callable[[Any], bool]]  # words that follow "must be", and their test
+    | list["JsonShape"]  # the shape of each item
+    | Mapping[str, "JsonShape"]  # that of each known key that is present; `*` stands for the rest
+)
+
+_NAMES = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
+
+
+def misfit(node: JsonNode, shape: JsonShape, name: str) -> tuple[JsonNode, str] | None:
+    """The first value that is not of its shape, and the cause."""
+    wanted, holds = _rule(shape)
+    if not holds(node.value):
+        return node, f"{name} must be {wanted}"
+    parts: list[tuple[JsonNode | None, JsonShape, str]] = []
+    if isinstance(shape, list):
+        parts = [(item, shape[0], f"each item of {name}") for item in node.children()]
+    elif isinstance(shape, Mapping):
+        known = [key for key in node.value if key in shape or "*" in shape]
+        parts = [(node.get(key), shape.get(key) or shape["*"], f'"{key}"') for key in known]
+    for part, inner, label in parts:
+        if part and (found := misfit(part, inner, label)):
+            return found
+    return None
+
+
+def _rule(shape: JsonShape) -> tuple[str, Callable[[Any], bool]]:
+    if isinstance(shape, tuple):
+        return shape
+    kind = dict if isinstance(shape, Mapping) else list if isinstance(shape, list) else shape
+    names = [name for each, name in _NAMES.items() if issubclass(each, kind)]
+    return ", or ".join(names), lambda value: isinstance(value, kind)
