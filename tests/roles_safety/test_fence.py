@@ -168,6 +168,24 @@ def test_the_shell_is_followed_to_where_it_goes(check, command, decision):
 
 
 @pytest.mark.parametrize(
+    ("change", "decision"),
+    [
+        ("Add File: a.py", "allow"),
+        ("Update File: ../a.py", "allow"),
+        ("Add File: {top}/main/a.py", "deny"),
+        ("Update File: ../to-main/a.py", "deny"),
+        ("Delete File: ../../../bob/repo/a.py", "deny"),
+        ("Update File: a.py\n*** Move to: {top}/main/a.py", "deny"),
+        ("Add File: ../.agent/fence.toml", "deny"),
+        ("Update File: uv.lock", "deny"),
+    ],
+)
+def test_a_patch_in_the_shell_is_judged_by_its_files(check, change, decision):
+    command = f"cd src; apply_patch <<'E'\n*** Begin Patch\n*** {change}\n*** End Patch\nE"
+    assert check({"permissions": {"deny": ["Edit(*.lock)"]}}, bash(command))[0] == decision
+
+
+@pytest.mark.parametrize(
     ("tool", "tool_input", "decision"),
     [
         ("Grep", {"pattern": "a", "path": "{top}/main"}, "deny"),

@@ -24,7 +24,19 @@ _OVERWRITERS = {
 
 
 def written_by(command: Command) -> list[str]:
-    return [command.path(word) for word in _written(command) if word not in ("", "-")]
+    named = [command.path(word) for word in _written(command) if word not in ("", "-")]
+    return named + list(patched_by(command))
+
+
+def patched_by(command: Command) -> dict[str, str]:
+    """Each file that Codex's `apply_patch` changes, and its text if the patch gives all of it."""
+    if command.name not in ("apply_patch", "applypatch"):
+        return {}
+    from rhachet_runtime import patch_calls
+
+    patch = command.args[0] if command.args else command.stdin
+    changes = (call["tool_input"] for call in patch_calls(patch, ""))
+    return {command.path(each["file_path"]): each.get("content", "") for each in changes}
 
 
 def removed_by(command: Command) -> tuple[list[str], bool]:

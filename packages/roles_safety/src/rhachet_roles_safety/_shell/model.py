@@ -50,6 +50,7 @@ class Script:
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self.redirections: list[Redirection] = []
+        self.saved: dict[str, str] = {}  # the text last sent to each file
         self.malformed = False  # some of it did not parse
         self.cut_short = False  # it was too involved to read to the end
 

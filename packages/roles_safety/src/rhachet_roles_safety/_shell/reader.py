@@ -299,7 +299,7 @@ class _Reader:
         if path in self._sinks:
             yield self._sequence(self._sinks.pop(path), self._fork(scope), text)
         elif path != "/dev/null":
-            self._files[path] = text
+            self._files[path] = self.script.saved[path] = text
         return ""
 
     def _simple(self, parts: list[Node], scope: Scope, stdin: str, redirects: list[Node]) -> Task:

@@ -28,7 +28,7 @@ class Permissions:
     def refusal(self, call: Call, script: Script, resolve: Callable[[str], list[str]]) -> str:
         """What the lists do not permit in `call`. Empty if they permit it all."""
         if call.tool == "Bash":
-            return self._shell_refusal(call, script) or self._redirected(call, script, resolve)
+            return self._shell_refusal(call, script) or self._file_refusal(call, script, resolve)
         words = call.files() or [call.path(call.text("path"))]
         paths = [path for word in words for path in resolve(word)]
         # A deny rule for Edit covers every tool that writes, and one for Read the searches too.
@@ -43,13 +43,16 @@ class Permissions:
         covered = all(any(_covers(spec, call, path) for spec in allowed) for path in paths)
         return "" if covered else call.tool
 
-    def _redirected(self, call: Call, script: Script, resolve: Callable[[str], list[str]]) -> str:
-        """A redirection gets no further than Read or Edit would."""
-        for each in script.redirections:
-            specs = filter(None, _specs(self.deny, "Edit" if each.writes else "Read"))
-            for spec in () if each.remote else specs:
-                if any(path_matches(spec, p, call.root, call.home) for p in resolve(each.path)):
-                    return show(each.path)
+    def _file_refusal(self, call: Call, script: Script, resolve: Callable[[str], list[str]]) -> str:
+        """A redirection or a patch gets no further than Read or Edit would."""
+        from .._shell.effects import patched_by
+
+        opened = [(each.path, each.writes) for each in script.redirections if not each.remote]
+        opened += ((p, True) for c in script.commands if not c.remote for p in patched_by(c))
+        for path, writes in opened:
+            for spec in filter(None, _specs(self.deny, "Edit" if writes else "Read")):
+                if any(path_matches(spec, p, call.root, call.home) for p in resolve(path)):
+                    return show(path)
         return ""
 
     def _shell_refusal(self, call: Call, script: Script) -> str:

@@ -26,12 +26,13 @@ class Reach:
                 self._add(command)
 
     def _add(self, command: Command) -> None:
-        from .._shell.effects import moved_by, removed_by, written_by
+        from .._shell.effects import moved_by, patched_by, removed_by, written_by
 
         if command.enters:
             self.entered.append(command.enters)
             return
         self.workplaces.append(command.cwd)
+        self.opened += patched_by(command)
         self.written += written_by(command)
         self.removed += removed_by(command)[0] + moved_by(command)
         if command.name == "git":

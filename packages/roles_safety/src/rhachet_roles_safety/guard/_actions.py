@@ -22,12 +22,15 @@ class Actions:
         self.removals: list[Removal] = []
         self.moved: list[str] = []
         written = call.files() if call.tool in WRITING_TOOLS else []
+        # What a file is given, where the call tells.
+        self.texts = dict.fromkeys(map(tidy, written), call.text("content")) | script.saved
         written += (each.path for each in script.redirections if each.writes)
         if script.commands:
-            from .._shell.effects import moved_by, removed_by, written_by
+            from .._shell.effects import moved_by, patched_by, removed_by, written_by
 
             for command in script.commands:
                 written += written_by(command)
+                self.texts |= {tidy(path): text for path, text in patched_by(command).items()}
                 self.moved += map(tidy, moved_by(command))
                 paths, recursive = removed_by(command)
                 self.removals += (Removal(tidy(p), command, recursive=recursive) for p in paths)

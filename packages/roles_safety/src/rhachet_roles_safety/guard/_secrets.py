@@ -30,10 +30,7 @@ def env_variant(actions: Actions) -> list[str]:
 
 def private_key(actions: Actions) -> list[str]:
     found = [path for path in _changed(actions) if _is_key(_name(path))]
-    first_line = actions.call.text("content").lstrip()[:80].partition("\n")[0]
-    if first_line.startswith("-----BEGIN") and "PRIVATE KEY" in first_line:
-        found += actions.written
-    return found
+    return found + [path for path in actions.written if _begins_key(actions.texts.get(path, ""))]
 
 
 def ssh_folder(actions: Actions) -> list[str]:
@@ -70,6 +67,11 @@ def _is_env_variant(name: str) -> bool:
         and not _parts(name) & _TEMPLATES
         and name.rpartition(".")[2] not in _NOT_SETTINGS
     )
+
+
+def _begins_key(text: str) -> bool:
+    first_line = text.lstrip()[:80].partition("\n")[0]
+    return first_line.startswith("-----BEGIN") and "PRIVATE KEY" in first_line
 
 
 def _is_key(name: str) -> bool:
