@@ -79,6 +79,13 @@ def test_a_write_through_a_link_is_a_write_to_its_target(tmp_path):
     assert sternest("echo A=1 > settings", root=tmp_path) == "env-write"
 
 
+def test_a_download_may_not_replace_a_key_that_is_named_like_a_vendors(tmp_path):
+    command = "curl -o signing.key https://get.invalid"
+    assert sternest(command, root=tmp_path) == "none"
+    (tmp_path / "signing.key").touch()
+    assert sternest(command, root=tmp_path) == "key-write"
+
+
 def test_a_virtualenv_named_env_may_be_removed(tmp_path):
     (tmp_path / ".env").mkdir()
     assert sternest("rm -rf .env", root=tmp_path) == "none"

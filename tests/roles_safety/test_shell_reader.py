@@ -15,6 +15,7 @@ PRINTER = "exec 9>&1 >/dev/null; p() { local IFS='|'; printf '%s\\0' \"$*\" >&9;
     [
         'v=V; p $v/$v/x "$v $v" \'$v\' \\$v ${v}z a$ "$"',
         "p {} {} ] } [ == a {a,b}c {a}",
+        'v=a.b.b/; p ${v%/} "${v%%.b/}"x ${v%z} ${v/.b/-c} "${v/.b}" ${v/a/}/y; p z',
         "p a - 2>/dev/null z",
         "p a\\\nb \\ c 'it'\\''s' \"q\\\"r\" $'a\\tb' \"a\n b\"",
         "p a | p b | p c\np d -e 2>&1 | p f",

@@ -27,6 +27,8 @@ def download_targets(command: Command) -> list[str] | None:
         targets = targets or _remote_names(options) or ["index.html"]
     elif command.name in ("fetch", "http", "https", "xh", "curlie", "lwp-request"):
         targets, folder = Options(command.args, "-o --output").values("-o", "--output"), ""
+    elif command.name == "gh" and command.args[:1] == ["api"]:
+        targets, folder = [], ""
     else:
         return None
     stdout = ("-", "/dev/stdout", "/dev/fd/1")

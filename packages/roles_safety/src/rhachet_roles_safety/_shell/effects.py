@@ -6,8 +6,8 @@ import os
 
 from .downloads import download_targets
 from .find import Find
-from .model import FOUND, UNKNOWN, Command
-from .options import Options
+from .model import FOUND, UNKNOWN, Command, locate
+from .options import Options, git_options
 
 _COPIERS = {
     **dict.fromkeys(("cp", "mv", "ln"), "-t --target-directory -S --suffix"),
@@ -15,11 +15,25 @@ _COPIERS = {
     "rsync": "-e --rsh --exclude --include --filter -f --exclude-from",
     "scp": "-i -P -o -F -J -l -c",
 }
+# A program, and the words that begin its arguments when it copies to or from another place.
+_REMOTE_COPIERS = (
+    *("docker cp", "docker compose cp", "podman cp", "kubectl cp"),
+    *("aws s3 cp", "gsutil cp", "gcloud storage cp"),
+)
+_REMOTE_VALUED = "-c --container -n --namespace --context --profile --region --exclude --include"
+# A program, and its flags that name the file to write.
+_OUTPUT_FLAGS = {
+    **dict.fromkeys(("sort", "pv", "gpg", "gpg2", "age", "base64", "iconv"), "-o --output"),
+    "sops": "--output",
+    "op": "-o --out-file",
+}
 _OVERWRITERS = {
     "tee": "",
     "sponge": "",
     "truncate": "-s --size -r --reference",
     "shred": "-n --iterations -s --size --random-source",
+    **dict.fromkeys(("dos2unix", "unix2dos"), "-c --convmode"),
+    "ed": "-p --prompt",
 }
 
 
@@ -59,6 +73,8 @@ def removed_by(command: Command) -> tuple[list[str], bool]:
 
 def moved_by(command: Command) -> list[str]:
     """The paths that are gone once it has run, though their contents live on."""
+    if command.name == "git":
+        return _moved_by_git(command)[0]
     sources = _copy(command)[0] if command.name == "mv" else []
     return [command.path(word) for word in sources if word]
 
@@ -66,12 +82,16 @@ def moved_by(command: Command) -> list[str]:
 def _written(command: Command) -> list[str]:
     name, args = command.name, command.args
     if name in _OVERWRITERS:
-        return Options(args, _OVERWRITERS[name]).operands
+        options = Options(args, _OVERWRITERS[name])
+        return [] if name.endswith(("2unix", "2dos")) and options.has("-i") else options.operands
     if name in _COPIERS:
-        sources, target, into = _copy(command)
-        if into or os.path.isdir(command.path(target)):
-            return [os.path.join(target, os.path.basename(each)) for each in sources]
-        return [target]
+        return _copies(command, *_copy(command))
+    if name in ("docker", "podman", "kubectl", "aws", "gsutil", "gcloud"):
+        return _copied_remotely(command)
+    if name == "git":
+        return _moved_by_git(command)[1]
+    if name in ("tar", "gtar", "bsdtar", "unzip"):
+        return _unpacked(command)
     if name in ("dd", "gdd", "dcfldd"):
         return [arg[3:] for arg in args if arg.startswith("of=")]
     if name in ("sed", "gsed", "perl", "ruby"):
@@ -79,13 +99,73 @@ def _written(command: Command) -> list[str]:
     if name in ("awk", "gawk") and "inplace" in args:
         options = Options(args, "-i -v -F -f")
         return options.operands[0 if options.has("-f") else 1 :]
-    if name in ("sort", "pv"):
-        return Options(args, "-o --output").values("-o", "--output")
+    if name == "yq" and (options := Options(args)).has("-i", "--inplace", "--in-place"):
+        return options.operands[-1:]
+    if name == "sd":
+        options = Options(args, "-f --flags -n --max-replacements")
+        return [] if options.has("-p", "--preview") else options.operands[2:]
+    if name == "patch":
+        options = Options(args, "-p -i --input -o --output -d -r -F")
+        changed = options.values("-o", "--output") or options.operands[:1]
+        return [] if options.has("--dry-run") else changed
+    if name in _OUTPUT_FLAGS:
+        return Options(args, _OUTPUT_FLAGS[name]).values(*_OUTPUT_FLAGS[name].split())
+    if name == "vercel" and args[:2] == ["env", "pull"]:
+        return Options(args[2:], "--environment --git-branch -t --token").operands or [".env.local"]
     if name == "openssl":
         return _made_by_openssl(args)
     if name == "ssh-keygen":
         return _made_by_ssh_keygen(args)
     return download_targets(command) or []
+
+
+def _copies(command: Command, sources: list[str], target: str, into: bool) -> list[str]:
+    if into or os.path.isdir(command.path(target)):
+        return [os.path.join(target, os.path.basename(each)) for each in sources]
+    return [target]
+
+
+def _copied_remotely(command: Command) -> list[str]:
+    words = [command.name, *Options(command.args, _REMOTE_VALUED).operands]
+    if (
+        " ".join(words[:-2]) not in _REMOTE_COPIERS
+        or ":" in words[-1]
+        or "--dryrun" in command.args
+    ):
+        return []
+    source, target = words[-2].rpartition(":")[2], words[-1]
+    return _copies(command, [source], target, target.endswith(("/", ".")))
+
+
+def _moved_by_git(command: Command) -> tuple[list[str], list[str]]:
+    """The paths that `git rm` or `git mv` takes away, and those that it makes."""
+    own = git_options(command.args)
+    verb, *args = own.operands or [""]
+    if verb not in ("rm", "mv") or (options := Options(args)).has("--cached", "-n", "--dry-run"):
+        return [], []
+    folder = command.cwd
+    for step in own.values("-C"):
+        folder = locate(folder, step)
+    paths = [locate(folder, word) for word in options.operands if word]
+    if verb == "rm" or not paths:
+        return paths, []
+    *sources, target = paths
+    return sources, _copies(command, sources, target, len(sources) > 1 or target.endswith("/"))
+
+
+def _unpacked(command: Command) -> list[str]:
+    """An archive's names are not known, but the folder that takes them is."""
+    args = command.args
+    if command.name == "unzip":
+        options = Options(args, "-d -P")
+        unpacks, folder = not options.has("-l", "-t", "-p", "-v", "-Z"), options.value("-d")
+    else:
+        if args and args[0].isalpha():  # as in `tar xzf`
+            args = ["-" + args[0], *args[1:]]
+        options = Options(args, "-C --directory")
+        unpacks = options.has("-x", "--extract") and not options.has("-O", "--to-stdout")
+        folder = options.value("-C", "--directory")
+    return [os.path.join(folder, FOUND)] if unpacks else []
 
 
 def _mirrored(command: Command) -> list[str]:

@@ -16,7 +16,7 @@ APOSTROPHE = "\ufdd8"  # stands for one within single quotes
 
 _TOKEN = re.compile(
     r"\$?\(\(?|\$(?:[A-Za-z_]\w*|[\d@*{'\"])?|<<[<-]?|<>|\)\)?|\[\[?|\]\]?|=[=~]|case|esac"
-    r"|-(?=\s)|for \w+ do(?=\s)|[\\'\"`#{}\n]",
+    r"|-(?=\s)|for \w+ do(?=\s)|!\([\w.*|-]+\)|[\\'\"`#{}\n]",
     re.ASCII,
 )
 _BREAKS = " \t\r\n;&|()<>"
@@ -122,6 +122,8 @@ class Mended:
             return self._heredoc(strips=token == "<<-")
         elif token.startswith("for") and begins and self._begins_command(start):
             return token.removesuffix(" do") + "; do"
+        elif token[0] == "!" and not (begins and self._begins_command(start)):
+            return "*"  # the extended glob for all but a few names
         elif token == "<>":
             return ">>"
         elif token in ("[[", "case") and alone and self._begins_command(start):
@@ -186,8 +188,8 @@ class Mended:
         """A flat `${…}` whose value cannot be worked out is not worth the risk of a misparse."""
         end = self._source.find("}", self._at, self._at + 200)
         body = self._source[self._at : end] if end > 0 else "$"
-        if not any(char in body for char in "$`\"'\\{"):
-            name = body.removesuffix("[@]").removesuffix("[*]").rstrip("/").removesuffix("%")
+        if not any(char in body for char in "$`\"'\\{") and not plain_edit(body):
+            name = body.removesuffix("[@]").removesuffix("[*]")
             for operator in "-=?":
                 name = name.partition(operator)[0].removesuffix(":")
             if not (name.isascii() and (name.isidentifier() or name.isdigit() or name == "@")):
@@ -260,6 +262,14 @@ class Mended:
     def _line_end(self, start: int) -> int:
         end = self._source.find("\n", start)
         return len(self._source) if end < 0 else end
+
+
+def plain_edit(body: str) -> re.Match[str] | None:
+    """`name%suffix` or `name/old/new`, with no wildcard: the inside of a `${…}`."""
+    if "%" not in body and "/" not in body:
+        return None
+    plain = r"(?a)[\w@]+(?:%%?(?P<suffix>[\w./-]+)|/(?P<old>[\w.-]+)(?:/(?P<new>[\w.-]*))?)"
+    return re.fullmatch(plain, body)
 
 
 def _quote(text: str) -> str:

@@ -20,7 +20,7 @@ class Command:
         self, words: list[str], cwd: str, stdin: str = "", parent: Command | None = None
     ) -> None:
         self.words = words
-        self.name = words[0].rpartition("/")[2]
+        self.name = words[0].rpartition("/")[2].partition("@")[0]  # as in `npx tool@latest`
         self.args = words[1:]
         self.cwd = cwd
         self.stdin = stdin

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .._patterns import is_within
 from .downloads import download_targets
 from .find import Find
 from .model import DOWNLOAD, FOUND, UNKNOWN, Command, tidy
@@ -18,7 +19,7 @@ _FILTERS = ("grep", "egrep", "rg", "head", "tail")
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
 
-def output_of(command: Command, files: dict[str, str]) -> str:
+def output_of(command: Command, files: dict[str, str], project: str) -> str:
     """`files` has the text of each file that the script has written so far."""
     name, args = command.name, command.args
     if name in _SILENT:
@@ -33,6 +34,8 @@ def output_of(command: Command, files: dict[str, str]) -> str:
         return command.stdin
     if name == "pwd":
         return command.cwd + "\n"
+    if name == "git" and args == ["rev-parse", "--show-toplevel"]:
+        return (project if is_within(command.cwd, project) else UNKNOWN) + "\n"
     if name == "mktemp":
         return f"/tmp/tmp.{UNKNOWN}\n"
     if name == "find":

@@ -37,7 +37,7 @@ _NO_MARKS = dict.fromkeys([0, *range(0xFDD0, 0xFDF0)], "\ufffd")
 
 def read(source: str, cwd: str, variables: dict[str, str]) -> Script:
     """What `source` would do in `cwd`. A variable that is not given has an unknown value."""
-    reader = _Reader()
+    reader = _Reader(variables.get("CLAUDE_PROJECT_DIR", UNKNOWN))
     scope = Scope(cwd, {"SHELL": "/bin/sh", **variables})
     tasks = [reader.source(source.translate(_NO_MARKS), scope, "")]
     result: str | None = None
@@ -72,8 +72,9 @@ class _Streams:
 class _Reader:
     """Each task gives the text that its part of the script would print."""
 
-    def __init__(self) -> None:
+    def __init__(self, project: str) -> None:
         self.script = Script()
+        self._project = project
         self._files: dict[str, str] = {}
         self._sinks: dict[str, Node] = {}  # each `>(…)`, by the path that it stands for
         self._left = _BUDGET
@@ -350,7 +351,7 @@ class _Reader:
         if printed:
             return self._joined(printed)
         yield from self._note_files(command, scope)
-        return output_of(command, self._files)
+        return output_of(command, self._files, self._project)
 
     def _launch(self, launch: Launch, parent: Command, scope: Scope) -> Task:
         self._spend(1 + len(launch.words) // 10)

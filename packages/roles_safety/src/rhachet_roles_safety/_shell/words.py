@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .grammar import text_of
-from .mend import APOSTROPHE, HERE
+from .mend import APOSTROPHE, HERE, plain_edit
 from .model import UNKNOWN, TooInvolved
 from .output import unescape
 from .scope import GAP, Scope
@@ -107,6 +107,8 @@ class Expander:
         value = " " if key == "IFS" else scope.get(key)
         if len(rest) < 2:
             return value
+        if node.end_byte - node.start_byte < 200 and (edit := plain_edit(text_of(node)[2:-1])):
+            return _edited(value, edit)
         operator, operand = rest[0].type, ""
         for child in rest[1:-1]:
             operand += yield self._expand(child, scope, False)
@@ -114,7 +116,7 @@ class Expander:
             return operand or value if value in ("", UNKNOWN) else value
         if operator in (":?", "?"):
             return value or UNKNOWN
-        return value.removesuffix("/") if operator == "%" and operand == "/" else UNKNOWN
+        return UNKNOWN
 
     def _inside(self, node: Node, scope: Scope) -> Task:
         """Read the substitutions in something whose own value is not worked out."""
@@ -147,6 +149,16 @@ class Expander:
             else:
                 pending += (text[:start] + each + text[end + 1 :] for each in reversed(choices))
         raise TooInvolved
+
+
+def _edited(value: str, edit: re.Match[str]) -> str:
+    if edit["suffix"]:
+        edited = value.removesuffix(edit["suffix"])
+    else:
+        edited = value.replace(edit["old"], edit["new"] or "", 1)
+    # A loop's variable holds its glob, and `*.zip` less `.zip` is not every file.
+    widened = edited.endswith("*") and not value.rstrip("/").endswith("*")
+    return UNKNOWN if widened else edited
 
 
 def _tilde(word: str, scope: Scope) -> str:

@@ -65,10 +65,12 @@ def _discards(verb: str, options: Options, command: Command) -> bool:
     if verb == "checkout":
         if options.has("-b", "-B", "--orphan", "--ours", "--theirs"):
             return forced
-        names_files = len(operands) > 1 or first == "." or first.startswith(("./", "*", ":/"))
+        # No branch's name has one of these shapes.
+        names_files = first.startswith((".", ":/")) or first.endswith("/") or "*" in first
         return (
             forced
             or names_files
+            or len(operands) > 1
             or bool(options.after_dashes)
             or os.path.isfile(command.path(first))
         )
@@ -79,7 +81,12 @@ def _discards(verb: str, options: Options, command: Command) -> bool:
     if verb == "branch":
         return options.has("-D") or (forced and options.has("-d", "--delete"))
     if verb == "push":
-        return options.has("-d", "--delete") or any(r[:1] == ":" and r[1:] for r in operands)
-    if verb == "worktree":
-        return first == "remove" and forced
+        deletes = options.has("-d", "--delete", "--prune")
+        return deletes or any(ref[:1] == ":" and ref[1:] for ref in operands)
+    if verb == "read-tree":
+        return options.has("--reset") and options.has("-u")
+    if verb == "checkout-index":
+        return forced and not options.has("--prefix")
+    if (verb, first) in (("worktree", "remove"), ("submodule", "deinit")):
+        return forced
     return (verb, first) in (("stash", "drop"), ("stash", "clear"), ("reflog", "expire"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from .._shell.model import DOWNLOAD
 from .._switches import SWITCHES, touches, unlinks
 from ._actions import Actions
 
@@ -12,7 +13,8 @@ _NOT_SETTINGS = {"md", "txt", "schema", "js", "mjs", "ts", "py", "j2"}
 _SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _KEY_ENDINGS = (".key", ".p12", ".pfx", ".ppk", ".jks")
 _PUBLIC = {"pub", "public", "pubkey", "cert", "certs", "certificate", "cacert", "crt", "csr", "ca"}
-_PUBLIC |= {"chain", "fullchain", "bundle", "dhparam"}
+_PUBLIC |= {"chain", "fullchain", "bundle", "dhparam", "rootca", "cacerts", "cabundle"}
+_VENDORS = {"release", "signing", "archive", "repo", "gpg", "pgp", "keyring", "keyrings"}
 
 
 def env_file(actions: Actions) -> list[str]:
@@ -29,7 +31,7 @@ def env_variant(actions: Actions) -> list[str]:
 
 
 def private_key(actions: Actions) -> list[str]:
-    found = [path for path in _changed(actions) if _is_key(_name(path))]
+    found = [p for p in _changed(actions) if _is_key(_name(p)) and not _is_vendors(p, actions)]
     return found + [path for path in actions.written if _begins_key(actions.texts.get(path, ""))]
 
 
@@ -67,6 +69,13 @@ def _is_env_variant(name: str) -> bool:
         and not _parts(name) & _TEMPLATES
         and name.rpartition(".")[2] not in _NOT_SETTINGS
     )
+
+
+def _is_vendors(path: str, actions: Actions) -> bool:
+    """Whether it is a new download, named as a package repository's public key is."""
+    words = _parts(_name(path)) | {_name(os.path.dirname(path))}
+    downloaded = DOWNLOAD in actions.texts.get(path, "")
+    return downloaded and bool(words & _VENDORS) and not os.path.exists(path)
 
 
 def _begins_key(text: str) -> bool:

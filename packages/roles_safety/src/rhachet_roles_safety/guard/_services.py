@@ -13,10 +13,19 @@ _CLIENTS = (
     *("sqlcmd", "sqlplus", "clickhouse", "clickhouse-client", "cockroach", "cqlsh", "snowsql"),
     *("bq", "usql", "mongo", "mongosh", "redis-cli", "valkey-cli"),
 )
+# A tool, and the words that begin its arguments when it acts as a database client.
+_CONSOLES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("manage.py", "django-admin"), ("dbshell",)),
+    "prisma": ("db execute",),
+    "wrangler": ("d1 execute",),
+    "turso": ("db shell",),
+    "heroku": ("pg:psql",),
+}
 _NOT_SQL = r"'[^']*'|--\s[^\n]*|/\*[^*]*\*/"
 _LOSES_DATA = (
-    r"(?i)\bdrop\s+(?:table|database|schema|keyspace|column)\b|\btruncate\s+[\w\"`\ufdd0]"
+    r"(?i)\bdrop\s+(?:table|database|schema|keyspace|column)\b|\btruncate\s+(?!o[nr]\b)[\w\"`\ufdd0]"
     r"|\bdelete\s+from\s+[^\s;]+\s*(?:;|$)|\.drop(?:Database)?\(|\bflush(?:all|db)\b"
+    r"|\.deleteMany\(\s*\{\s*\}\s*\)"
 )
 # A framework's tool, and the words that begin its arguments when it empties the database.
 _RESETTERS = {
@@ -32,6 +41,7 @@ _PUBLISHERS = {
     **dict.fromkeys(("npm", "pnpm", "bun", "lerna"), ("publish", "unpublish")),
     **dict.fromkeys(("cargo", "poetry", "uv", "hatch", "flit", "pdm", "deno"), ("publish",)),
     **dict.fromkeys(("maturin", "jsr", "vsce", "changeset", "gradle", "gradlew"), ("publish",)),
+    **dict.fromkeys(("mvn", "mvnw"), ("deploy",)),
     "yarn": ("publish", "npm publish"),
     "twine": ("upload",),
     "gem": ("push",),
@@ -40,20 +50,15 @@ _PUBLISHERS = {
     "dart": ("pub publish",),
     "flutter": ("pub publish",),
     "mix": ("hex.publish",),
-    "mvn": ("deploy", "clean deploy"),
+    "pod": ("trunk push",),
 }
+_TASK_RUNNERS = ("rails", "rake", "mvn", "mvnw", "gradle", "gradlew")  # each operand is a task
+_TOOLS = {*_CLIENTS, *_CONSOLES, *_RESETTERS, *_PUBLISHERS, "dropdb", "mysqladmin"}
+_VALUED = "--filter -F -w --workspace --prefix -C --registry --cwd --access --tag --otp"
 
 
 def data_loss(actions: Actions) -> list[str]:
-    found = actions.named("dropdb")
-    found += (each for each in actions.named("mysqladmin") if "drop" in each.args)
-    found += (each for each in actions.commands if _does(each, _RESETTERS))
-    for command in actions.named(*_CLIENTS):
-        # SQL may be joined to its flag, as in `-e"…"`.
-        texts = [arg[2:] if arg[:2] in ("-c", "-e") else arg for arg in command.args]
-        if any(re.search(_LOSES_DATA, re.sub(_NOT_SQL, " ", t)) for t in (*texts, command.stdin)):
-            found.append(command)
-    return [" ".join(command.words) for command in found]
+    return [" ".join(each.words) for each in _tools(actions) if _loses_data(each)]
 
 
 def docker_prune(actions: Actions) -> list[str]:
@@ -61,7 +66,46 @@ def docker_prune(actions: Actions) -> list[str]:
 
 
 def publish(actions: Actions) -> list[str]:
-    return [" ".join(each.words) for each in actions.commands if _does(each, _PUBLISHERS)]
+    return [" ".join(each.words) for each in _tools(actions) if _does(each, _PUBLISHERS)]
+
+
+def _tools(actions: Actions) -> list[Command]:
+    """The commands, and each known tool that one starts from somewhere among its arguments."""
+    found = list(actions.commands)
+    for command in actions.commands:
+        words, starts = command.args, []
+        if command.name.startswith(("python", "php")):
+            words, starts = Options(words, "-W -X", in_order=True).operands, [0]
+        elif _starts_tools(command):
+            names = [word.rpartition("/")[2] for word in words]
+            starts = sorted(map(names.index, _TOOLS.intersection(names)))
+        found += (Command(words[at:], command.cwd, command.stdin) for at in starts if words)
+    return found
+
+
+def _starts_tools(command: Command) -> bool:
+    """The reader does not follow `docker run`, since a new container's files are nobody's loss."""
+    name, args = command.name, command.args
+    if name in ("yarn", "pnpm", "bun"):
+        return True
+    words = docker_words(name, args) or (args if name in ("kubectl", "heroku", "railway") else [])
+    return "run" in words[:2]
+
+
+def _loses_data(command: Command) -> bool:
+    name, args = command.name, command.args
+    if name in _CLIENTS or _does(command, _CONSOLES):
+        if ":memory:" in args:
+            return False
+        # SQL may be joined to its flag, as in `-e"…"`.
+        texts = [command.stdin, *(arg[2:] if arg[:2] in ("-c", "-e") else arg for arg in args)]
+        return any(re.search(_LOSES_DATA, re.sub(_NOT_SQL, " ", text)) for text in texts)
+    return (
+        name == "dropdb"
+        or (name == "mysqladmin" and "drop" in args)
+        or (name == "prisma" and "--force-reset" in args)
+        or _does(command, _RESETTERS)
+    )
 
 
 def _prunes(command: Command) -> bool:
@@ -70,19 +114,20 @@ def _prunes(command: Command) -> bool:
         return False
     if words[:2] == ["compose", "down"]:
         return Options(words).has("-v", "--volumes")
-    return " ".join(words[:2]) in ("system prune", "system reset", "volume prune", "volume rm")
+    verb = " ".join(words[:2])
+    return verb in ("system prune", "system reset", "volume prune", "volume rm", "volume remove")
 
 
 def _does(command: Command, verbs: dict[str, tuple[str, ...]]) -> bool:
-    name, args = command.name, command.args
-    if name.startswith("python") and args[:1] == ["-m"] and args[1:]:
-        name, args = args[1], args[2:]
-    elif name.startswith(("python", "php")) and args:
-        name, args = args[0].rpartition("/")[2], args[1:]
+    name = command.name
     if name not in verbs:
         return False
-    options = Options(args, "--filter -F -w --workspace --prefix -C --registry --cwd")
+    options = Options(command.args, "-x -P -pl" if name in _TASK_RUNNERS else _VALUED)
+    if options.has("--dry-run", "--help", "-h") or (name == "cargo" and options.has("-n")):
+        return False
+    if name in _TASK_RUNNERS:
+        # Gradle puts a project's path in front of its task.
+        tasks = (w.rpartition(":")[2] if "gradle" in name else w for w in options.operands)
+        return any(task in verbs[name] for task in tasks)
     words = " ".join(word for word in options.operands if word[:1] != "+") + " "
-    return not options.has("--dry-run", "--help", "-h") and any(
-        words.startswith(verb + " ") for verb in verbs[name]
-    )
+    return any(words.startswith(verb + " ") for verb in verbs[name])
