@@ -177,3 +177,21 @@ def test_each_address_in_a_gemini_fetch_is_checked(repo):
     for prompt, decision in (("http://a.test", None), ("http://a.test, http://b.test.", "deny")):
         answer = gemini(repo, "BeforeTool", tool_name="web_fetch", tool_input={"prompt": prompt})
         assert answer.get("decision") == decision
+
+
+@pytest.mark.parametrize(
+    ("report", "stdout"),
+    [
+        ("(empty)", ""),
+        ("out\nerr\nExit Code: 3", "out\nerr"),
+        ("Exit Code: 9\n\n(empty)\nBackground PIDs: 7, 8", "Exit Code: 9\n\n(empty)"),
+    ],
+)
+def test_a_command_in_geminis_terminal_gives_its_bare_output(repo, report, stdout):
+    repo.declare("a", ("onTool", "cat >event", {"what": "Bash", "when": "after"}))
+    repo.rhachet("init", "--hooks", "gemini")
+    told = f"<untrusted_context>\nOutput: {report}\nProcess Group PGID: 6\n</untrusted_context>"
+    response = {"llmContent": told, "returnDisplay": [[{"text": "cells"}]]}
+    call = {"tool_name": "run_shell_command", "tool_input": {"command": "x"}}
+    gemini(repo, "AfterTool", **call, tool_response=response)
+    assert repo.json("event")["tool_response"]["stdout"] == stdout

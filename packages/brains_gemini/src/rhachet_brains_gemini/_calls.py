@@ -23,6 +23,10 @@ TOOLS = {
     "exit_plan_mode": Tool("ExitPlanMode"),
     "ask_user": Tool("AskUserQuestion"),
 }
+_SHELL_REPORT = (
+    r"Output: (?:\(empty\)|((?s:.*?)))(?:\nExit Code: .*)?(?:\nSignal: .*)?"
+    r"(?:\nBackground PIDs: .*)?(?:\nProcess Group PGID: .*)?"
+)
 
 
 def tool_of(native: Json) -> Tool:
@@ -86,4 +90,7 @@ def _output(name: str, response: Json) -> str:
     parts = content if isinstance(content, list) else [content]
     texts = (part.get("text", "") if isinstance(part, dict) else part or "" for part in parts)
     text = "\n".join(texts)
-    return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+    text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+    # In a terminal, what is shown is a grid of cells, so the output is taken from the report.
+    report = re.fullmatch(_SHELL_REPORT, text) if name == "Bash" else None
+    return (report[1] or "") if report else text
