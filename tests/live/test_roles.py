@@ -33,6 +33,17 @@ def test_guard_blocks_a_secret_and_a_project_rule_and_says_why(repo, brain, play
     assert run.saw_first("?? .agent/")
 
 
+def test_guard_reads_a_patch_that_codex_runs_within_a_longer_command(repo, play):
+    def patch(path):
+        text = f"*** Begin Patch\n*** Add File: {path}\n+A=1\n*** End Patch"
+        return shell(f"mkdir -p sub; apply_patch <<'EOF'\n{text}\nEOF")
+
+    repo.rhachet("init", "--roles", "guard", "--hooks", "codex")
+    run = play(repo, "codex", patch("sub/.env"), patch("sub/notes.txt"))
+    assert run.saw("rule env-write") and not run.has("sub/.env")
+    assert run.has("sub/notes.txt")
+
+
 def test_fence_keeps_an_agent_in_its_worktree(repo, brain, play):
     wider = {"context": {"includeDirectories": [str(repo.root)]}}  # or Gemini CLI refuses first
     repo.write(".gemini/settings.json", json.dumps(wider))

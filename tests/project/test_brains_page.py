@@ -10,7 +10,7 @@ INTRO = """\
 # Brains
 
 How each agent carries [the hook protocol](protocol.md), as its adapter declares it. The tests run
-the agents headless on Linux, so they don't cover a question or a message on an agent's screen."""
+the agents on Linux. They don't cover a question or a message on an agent's screen."""
 
 
 def page():
