@@ -19,8 +19,7 @@ _NAMES = {dict: "an object", list: "a list", str: "a string", bool: "true or fal
 
 def misfit(node: JsonNode, shape: JsonShape, name: str) -> tuple[JsonNode, str] | None:
     """The first value that is not of its shape, and the cause."""
-    wanted, holds = _rule(shape)
-    if not holds(node.value):
+    if (wanted := _unmet(node.value, shape)) is not None:
         return node, f"{name} must be {wanted}"
     parts: list[tuple[JsonNode | None, JsonShape, str]] = []
     if isinstance(shape, list):
@@ -34,9 +33,12 @@ def misfit(node: JsonNode, shape: JsonShape, name: str) -> tuple[JsonNode, str] 
     return None
 
 
-def _rule(shape: JsonShape) -> tuple[str, Callable[[Any], bool]]:
+def _unmet(value: object, shape: JsonShape) -> str | None:
+    """What the value itself should be, if it is not that."""
     if isinstance(shape, tuple):
-        return shape
+        wanted, holds = shape
+        return None if holds(value) else wanted
     kind = dict if isinstance(shape, Mapping) else list if isinstance(shape, list) else shape
-    names = [name for each, name in _NAMES.items() if issubclass(each, kind)]
-    return ", or ".join(names), lambda value: isinstance(value, kind)
+    if isinstance(value, kind):
+        return None
+    return ", or ".join(name for each, name in _NAMES.items() if issubclass(each, kind))

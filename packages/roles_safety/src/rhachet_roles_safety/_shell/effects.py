@@ -7,7 +7,7 @@ import os
 from .downloads import download_targets
 from .find import Find
 from .model import FOUND, UNKNOWN, Command, locate
-from .options import Options, git_options
+from .options import Options, git_folder, git_options
 
 _COPIERS = {
     **dict.fromkeys(("cp", "mv", "ln"), "-t --target-directory -S --suffix"),
@@ -143,9 +143,7 @@ def _moved_by_git(command: Command) -> tuple[list[str], list[str]]:
     verb, *args = own.operands or [""]
     if verb not in ("rm", "mv") or (options := Options(args)).has("--cached", "-n", "--dry-run"):
         return [], []
-    folder = command.cwd
-    for step in own.values("-C"):
-        folder = locate(folder, step)
+    folder = git_folder(own, command.cwd)
     paths = [locate(folder, word) for word in options.operands if word]
     if verb == "rm" or not paths:
         return paths, []

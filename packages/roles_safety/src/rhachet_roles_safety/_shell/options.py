@@ -1,5 +1,7 @@
 """A command's arguments, split as getopt would."""
 
+from .model import locate
+
 
 class Options:
     """`valued` lists the flags that take a value: `"-u --user"`.
@@ -45,6 +47,13 @@ class Options:
 def git_options(args: list[str]) -> Options:
     """git's own flags. The operands are the subcommand and its arguments."""
     return Options(args, "-C -c --git-dir --work-tree --namespace --config-env", in_order=True)
+
+
+def git_folder(options: Options, cwd: str) -> str:
+    """Where git works. Each `-C` is relative to the one before."""
+    for step in options.values("-C"):
+        cwd = locate(cwd, step)
+    return cwd
 
 
 def docker_words(name: str, args: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._call import WRITING_TOOLS, Call
 from .._shell.model import Command, Script, locate
-from .._shell.options import git_options
+from .._shell.options import git_folder, git_options
 
 
 class Reach:
@@ -36,9 +36,8 @@ class Reach:
         self.written += written_by(command)
         self.removed += removed_by(command)[0] + moved_by(command)
         if command.name == "git":
-            options, folder = git_options(command.args), command.cwd
-            for step in options.values("-C"):
-                folder = locate(folder, step)
+            options = git_options(command.args)
+            folder = git_folder(options, command.cwd)
             named = options.values("--git-dir", "--work-tree")
             named += (command.env.get(key, "") for key in ("GIT_DIR", "GIT_WORK_TREE"))
             self.entered += [folder] if options.has("-C") else []
